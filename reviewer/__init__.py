@@ -1,0 +1,1 @@
+"""Blinded human review of AI-agent runs."""

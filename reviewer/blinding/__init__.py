@@ -1,0 +1,1 @@
+"""Runs to items, and the plan of who sees what. No I/O."""

@@ -1,0 +1,1 @@
+"""A model scores the same blinded items as people do."""

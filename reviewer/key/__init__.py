@@ -1,0 +1,1 @@
+"""key.db: the sealed map from items to runs."""

@@ -1,0 +1,1 @@
+"""Runs, items, rubrics and the record, as plain values. Imports nothing of ours."""

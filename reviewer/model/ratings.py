@@ -1,0 +1,28 @@
+"""Answers as rows, whether they come from a table or from a study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reviewer.model.rubric import Answer, Rubric
+
+
+class Rating(NamedTuple):
+    item: str
+    rater: str
+    criterion: str
+    answer: Answer
+    task: str = ""
+    system: str = ""  # "A|B" for a pair
+    note: str = ""
+    row: int = 0  # where it stood in its file, for messages
+
+
+@dataclass(frozen=True)
+class RatingsTable:
+    source: str
+    rubric: Rubric  # the one given, or one inferred from the values
+    ratings: Sequence[Rating]
+    assumed: tuple[str, ...] = ()  # in words, what was inferred for want of a rubric
+    # Other columns, by name and then by item. They count for nothing, unless --by asks for one.
+    other_columns: dict[str, dict[str, str]] | None = None

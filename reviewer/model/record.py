@@ -1,0 +1,96 @@
+"""What people and models said: the values that go into a study's log."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from reviewer.model.item import Side, Stage
+from reviewer.model.rubric import Answer
+
+Role = Literal["reviewer", "adjudicator", "judge"]
+
+Flag = Literal["", "broken", "conflict", "recognised"]
+# These close an assignment without answers.
+CLOSING_FLAGS = ("broken", "conflict")
+
+# Why an answer is not independent. An answer with no mark is.
+Mark = Literal["after-ruling", "after-adjudicating", "after-unblinding", "after-process", "third-opinion"]
+
+Basis = Literal[
+    "unanimous",
+    "within-tolerance",
+    "single",
+    "ruling",
+    "disputed",
+    "pending",
+    "unscorable",
+    "unreviewed",
+    "empty-run",
+]
+
+
+class LineNote(NamedTuple):
+    section: str  # its title
+    side: Side
+    first: int  # lines of the section's text, from 1, inclusive
+    last: int
+    quote: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """What one person has filled in for one stage of one item, submitted or not."""
+
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    notes: Mapping[str, str] = field(default_factory=dict)  # by criterion; "" is the item as a whole
+    line_notes: tuple[LineNote, ...] = ()
+    flag: Flag = ""
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Judgment:
+    id: str
+    author: str
+    role: Role
+    item: str
+    stage: Stage
+    sheet: Sheet
+    item_sha256: str
+    rubric_sha256: str
+    revision: int  # of the study's rubric, from 1
+    supersedes: tuple[str, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    imported: bool = False
+    swapped: bool = False  # a pair was shown with `b` on the left
+    at: str = ""  # for people to read; clocks decide nothing
+    details: Mapping[str, Any] = field(default_factory=dict)  # a model's prompt, reply, tokens and time
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    id: str
+    author: str
+    item: str
+    criterion: str
+    answer: Answer | None  # None rules the item unscorable
+    reason: str
+    saw: tuple[str, ...]  # ids of judgments
+    item_sha256: str
+    rubric_sha256: str
+    revision: int
+    supersedes: tuple[str, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    consensus: bool = False
+    imported: bool = False
+    at: str = ""
+
+
+class Final(NamedTuple):
+    """What stands for one item and criterion."""
+
+    answer: Answer | None
+    value: float | None
+    basis: Basis
+    critical: bool = False

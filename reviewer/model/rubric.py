@@ -1,0 +1,209 @@
+"""The questions that reviewers answer, and what each answer is worth."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.hashing import digest
+from reviewer.model.item import Stage
+from reviewer.model.text import listed
+
+CriterionType = Literal["scale", "choice", "checklist", "number", "text"]
+Level = Literal["nominal", "ordinal", "interval", "ratio"]
+
+# An option's id, a checklist's ticked ids in the rubric's order, a number, or free text.
+Answer = str | list[str] | float
+
+# A pair's answers, and what each is worth to run `a`.
+PREFERENCE_VALUES = {"a": 1.0, "tie": 0.5, "b": 0.0}
+
+
+def as_number(text: str) -> float | None:
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) and "_" not in text else None
+
+
+@dataclass(frozen=True)
+class Option:
+    id: str
+    label: str
+    help: str = ""
+    value: float | None = None
+    critical: bool = False
+    needs_note: bool = False
+
+
+@dataclass(frozen=True)
+class Criterion:
+    id: str
+    question: str
+    type: CriterionType
+    options: tuple[Option, ...] = ()
+    help: str = ""
+    min: float = 0.0
+    max: float = 0.0
+    level: Level = "nominal"
+    tolerance: float = 0.0
+    weight: float = 0.0
+    stage: Stage = "product"
+    optional: bool = False
+
+    @cached_property
+    def by_id(self) -> dict[str, Option]:
+        return {option.id: option for option in self.options}
+
+    @cached_property
+    def rank(self) -> dict[str, int]:
+        return {option.id: place for place, option in enumerate(self.options)}
+
+    @cached_property
+    def is_preference(self) -> bool:
+        return self.type != "checklist" and self.by_id.keys() == PREFERENCE_VALUES.keys()
+
+    @cached_property
+    def span(self) -> tuple[float, float] | None:
+        """The worst and the best value, or None where answers have no value."""
+        if self.type == "number":
+            return self.min, self.max
+        values = [option.value for option in self.options if option.value is not None]
+        if not values or self.type == "text":
+            return None
+        if self.type == "checklist":
+            return sum(v for v in values if v < 0), sum(v for v in values if v > 0)
+        return min(values), max(values)
+
+    @cached_property
+    def meaning(self) -> str:
+        """Stays the same under rewording, and changes when old answers can no longer stand."""
+        options = [(option.id, option.value, option.critical) for option in self.options]
+        return digest([self.type, self.stage, options, self.min, self.max])
+
+    def chosen(self, answer: Answer) -> list[Option]:
+        if not self.options:
+            return []
+        return [self.by_id[each] for each in (answer if isinstance(answer, list) else [str(answer)])]
+
+    def value(self, answer: Answer) -> float | None:
+        if self.span is None:
+            return None
+        if isinstance(answer, list):
+            return sum(option.value or 0.0 for option in self.chosen(answer))
+        return self.by_id[answer].value if isinstance(answer, str) else float(answer)
+
+    def scaled(self, value: float) -> float:
+        """A value on the range from 0 (worst) to 1 (best)."""
+        worst, best = self.span or (0.0, 0.0)
+        return (value - worst) / (best - worst) if best > worst else 0.0
+
+    def is_critical(self, answer: Answer) -> bool:
+        return any(option.critical for option in self.chosen(answer))
+
+    def needs_note(self, answer: Answer) -> bool:
+        return any(option.needs_note for option in self.chosen(answer))
+
+    def describe(self, answer: Answer) -> str:
+        if self.options:
+            return ", ".join(option.label for option in self.chosen(answer)) or "None of these"
+        return answer if isinstance(answer, str) else f"{answer:g}"
+
+    def parse(self, given: object) -> Answer:
+        """The answer that a typed or imported value means: an id or label in any case, `4.0` for `4`."""
+        if self.type == "text":
+            return str(given)
+        if self.type == "number":
+            return self._parse_number(given)
+        if self.type != "checklist":
+            return self._parse_option(given)
+        if isinstance(given, Sequence) and not isinstance(given, str):
+            parts = list(given)
+        elif self._spelling(given) in self._spellings:
+            parts = [given]
+        elif self._spelling(given) in ("none", "-", "[]"):
+            parts = []
+        else:
+            parts = [p for p in str(given).replace("|", ";").replace(",", ";").split(";") if p.strip()]
+        return sorted({self._parse_option(part) for part in parts}, key=self.rank.__getitem__)
+
+    def _parse_number(self, given: object) -> float:
+        number = None if isinstance(given, bool) else as_number(str(given))
+        if number is None or not self.min <= number <= self.max:
+            raise ReviewerError(
+                f'"{given}" is not an answer to {self.id}',
+                f"Give a number from {self.min:g} to {self.max:g}.",
+            )
+        return number
+
+    def _parse_option(self, given: object) -> str:
+        if isinstance(given, str) and given in self.by_id:
+            return given
+        found = self._spellings.get(self._spelling(given))
+        if found is None:
+            raise ReviewerError(
+                f'"{given}" is not an answer to {self.id}',
+                f"{did_you_mean(str(given), self.by_id)}Its options are {listed(self.by_id, 20)}.",
+            )
+        return found
+
+    @staticmethod
+    def _spelling(given: object) -> str:
+        text = " ".join(str(given).split()).casefold()
+        number = as_number(text)
+        return text if number is None else repr(number)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        aliases = {"true": "yes", "false": "no", "model_a": "a", "model_b": "b"}
+        return {
+            **{alias: target for alias, target in aliases.items() if target in self.by_id},
+            **{self._spelling(option.label): option.id for option in self.options},
+            **{self._spelling(option.id): option.id for option in self.options},
+        }
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A field of the run that counts in the overall score as max(0, 1 − field ÷ budget)."""
+
+    id: str
+    field: str
+    budget: float | str  # a number, or the name of the field that holds it
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Rubric:
+    name: str
+    version: str
+    criteria: tuple[Criterion, ...]
+    document: Mapping[str, Any]  # the checked source, from which all the rest is derived
+    instructions: str = ""
+    measured: tuple[Measured, ...] = ()
+
+    @cached_property
+    def sha256(self) -> str:
+        return digest(self.document)
+
+    @cached_property
+    def by_id(self) -> dict[str, Criterion]:
+        return {criterion.id: criterion for criterion in self.criteria}
+
+    @cached_property
+    def stages(self) -> tuple[Stage, ...]:
+        return tuple(stage for stage in ("product", "process") if self.in_stage(stage))
+
+    def in_stage(self, stage: Stage) -> tuple[Criterion, ...]:
+        return tuple(criterion for criterion in self.criteria if criterion.stage == stage)
+
+    def criterion(self, name: str) -> Criterion:
+        if name not in self.by_id:
+            raise ReviewerError(
+                f'the rubric has no criterion "{name}"',
+                f"{did_you_mean(name, self.by_id)}It has {listed(self.by_id, 20)}.",
+            )
+        return self.by_id[name]

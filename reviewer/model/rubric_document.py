@@ -1,0 +1,65 @@
+"""From a checked rubric document to a Rubric, with every default filled in."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from reviewer.model.rubric import PREFERENCE_VALUES, Criterion, Level, Measured, Option, Rubric, as_number
+
+_LEVELS: dict[str, Level] = {"scale": "ordinal", "number": "interval"}
+_LONG_SCALE = 5
+
+
+def rubric_from(document: Mapping[str, Any]) -> Rubric:
+    return Rubric(
+        name=str(document["name"]),
+        version=str(document.get("version", 1)),
+        criteria=tuple(_criterion(entry) for entry in document["criteria"]),
+        document=document,
+        instructions=document.get("instructions", ""),
+        measured=tuple(Measured(**entry) for entry in document.get("measured", ())),
+    )
+
+
+def _criterion(entry: Mapping[str, Any]) -> Criterion:
+    kind = entry["type"]
+    options = _options(kind, [o if isinstance(o, Mapping) else {"id": o} for o in entry.get("options", ())])
+    low, high = float(entry.get("min", 0)), float(entry.get("max", 0))
+    tolerance = (high - low) / 10 if kind == "number" else kind == "scale" and len(options) >= _LONG_SCALE
+    return Criterion(
+        id=str(entry["id"]),
+        question=str(entry.get("question", entry["id"])),
+        type=kind,
+        options=options,
+        help=entry.get("help", ""),
+        min=low,
+        max=high,
+        level=entry.get("level", _LEVELS.get(kind, "nominal")),
+        tolerance=float(entry.get("tolerance", tolerance)),
+        weight=float(entry.get("weight", kind in _LEVELS)),
+        stage=entry.get("stage", "product"),
+        optional=entry.get("optional", kind == "text"),
+    )
+
+
+def _options(kind: str, entries: list[Mapping[str, Any]]) -> tuple[Option, ...]:
+    ids = [str(entry["id"]) for entry in entries]
+    return tuple(
+        Option(
+            id=name,
+            label=str(entry.get("label", name)),
+            help=entry.get("help", ""),
+            value=float(entry["value"]) if "value" in entry else value,
+            critical=entry.get("critical", False),
+            needs_note=entry.get("needs_note", False),
+        )
+        for name, entry, value in zip(ids, entries, _default_values(kind, ids), strict=True)
+    )
+
+
+def _default_values(kind: str, ids: list[str]) -> list[float | None]:
+    if kind != "checklist" and set(ids) == PREFERENCE_VALUES.keys():
+        return [PREFERENCE_VALUES[name] for name in ids]
+    if kind != "scale":
+        return [None] * len(ids)
+    numbers = [as_number(name) for name in ids]
+    return numbers if None not in numbers else [float(place) for place in range(len(ids))]

@@ -1,0 +1,67 @@
+"""A run as it came in, identity and all."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+Status = Literal["ok", "failed", "timeout", "refused", "error", "incomplete"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+ToolKind = Literal["run", "read", "edit", "write", "search", "web", "other"]
+StepKind = Literal["user", "message", "reasoning"] | ToolKind
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Something said, or one tool call with its result, free of the harness's names and wrappers."""
+
+    kind: StepKind
+    text: str
+    result: str = ""
+    failed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """What was asked, from a table of tasks."""
+
+    prompt: str = ""
+    rules: str = ""
+    success: str = ""
+    guidance: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: str
+    task: str
+    system: str
+    attempt: str = "1"
+    harness: str = ""
+    model: str = ""
+    status: Status = "ok"
+
+    prompt: str = ""
+    diff: str = ""
+    output: str = ""
+    steps: tuple[Step, ...] = ()
+    # Labelled facts that the format itself allows reviewers to see, such as a comment's file.
+    context: tuple[tuple[str, str], ...] = ()
+
+    cost_usd: float | None = None
+    seconds: float | None = None
+    reference: Mapping[str, Any] = field(default_factory=dict)
+    # Everything else that came with it: kept in the key, shown only with --show.
+    fields: Mapping[str, Any] = field(default_factory=dict)
+
+    format: str = ""
+    source: str = ""
+    source_sha256: str = ""
+    # The Hive or Harness Bench record as it came, to write results back into.
+    record: Mapping[str, Any] | None = None
+    # A record that came without its content: unreviewed, which is not the same as empty.
+    metadata_only: bool = False
+    synthetic: bool = False
+    # Hints for blinding: the folder that the agent worked in, and its harness's own tool names.
+    work_tree: str = ""
+    tool_names: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Make a study and change it. May use the key."""

@@ -1,0 +1,1 @@
+"""Compare, calibrate, report and export. May use the key."""

@@ -1,0 +1,1 @@
+"""What is next, submitting, disputes, rulings, final answers and agreement. Never sees the key."""

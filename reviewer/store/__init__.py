@@ -1,0 +1,1 @@
+"""review.db and packets: their tables, the chained log and the one transaction helper."""
