@@ -1,0 +1,1 @@
+"""The files that agent harnesses write, as runs with neutral steps."""
