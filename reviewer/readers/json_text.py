@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,38 @@ def _finite(text: str) -> float | None:
 
 # Python and pandas write NaN for a missing number, so it is read as null.
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
+
+
+class SpeltNumber(float):
+    """Remembers how it was typed, since version 1.10 is not version 1.1."""
+
+    def __init__(self, spelling: str) -> None:
+        self.spelling = spelling
+
+
+def repeated_key(key: str) -> ReviewerError:
+    return ReviewerError(f'the key "{key}" is given twice', "Keep one of them.")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    keys = Counter(key for key, _ in pairs)
+    if len(keys) < len(pairs):
+        raise repeated_key(keys.most_common(1)[0][0])
+    return dict(pairs)
+
+
+def parse_json_document(text: str) -> Any:
+    """For a file that someone typed, where a repeated key is a slip."""
+    try:
+        return json.loads(
+            text,
+            parse_float=SpeltNumber,
+            parse_constant=str,
+            object_pairs_hook=_without_repeats,
+            strict=False,
+        )
+    except (ValueError, RecursionError) as error:
+        raise _explained(error).at(f"line {getattr(error, 'lineno', 1)}") from None
 
 
 def parse_json(text: str) -> Any:
