@@ -1,0 +1,171 @@
+"""How far reviewers agree on each criterion. Criteria are never pooled."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from reviewer.model.ratings import Rating
+from reviewer.model.rubric import Criterion, Level, Rubric
+from reviewer.model.text import count
+from reviewer.review.agreement_figures import RELIABLE, TENTATIVE, Agreement, CriterionAgreement
+from reviewer.review.agreement_full import in_full
+from reviewer.stats.alpha import Alpha, alpha
+from reviewer.stats.arrays import Answers, Ints, numbered, tabulate
+from reviewer.stats.kappa import percent_agreement
+
+_RANGES = 5
+_DOMINANT_SHARE = 0.7
+_FEW_ITEMS = 20
+# Two honest reviewers can match throughout by luck; warn only when that is this unlikely.
+_IDENTICAL_BY_LUCK = 0.01
+# That luck is reckoned for careful reviewers, whose kappa is this high.
+_CAREFUL = 0.5
+
+
+@dataclass(frozen=True)
+class _Question:
+    """A criterion, or one option of a checklist."""
+
+    name: str
+    level: Level
+    answers: Answers
+    task_of_item: Ints | None
+    options: Sequence[str]  # none for a number
+
+
+def agreement(rubric: Rubric, ratings: Iterable[Rating], full: bool = False) -> Agreement:
+    """Where a reviewer answered the same question twice, the later answer counts."""
+    latest: defaultdict[str, dict[tuple[str, str], Rating]] = defaultdict(dict)
+    given = 0
+    for rating in ratings:
+        latest[rating.criterion][rating.item, rating.rater] = rating
+        given += 1
+    reviewers = sorted({rater for rows in latest.values() for _, rater in rows})
+    questions = [
+        question
+        for criterion in rubric.criteria
+        if criterion.type != "text"
+        for question in _questions(criterion, list(latest[criterion.id].values()), reviewers)
+    ]
+    repeats = given - sum(map(len, latest.values()))
+    return Agreement(
+        criteria={question.name: _figures(question, reviewers, full) for question in questions},
+        reviewers=tuple(reviewers),
+        warnings=tuple(_identical_reviewers(questions, reviewers)),
+        left_out={"replaced by the same reviewer's later answer": repeats} if repeats else {},
+    )
+
+
+def _questions(criterion: Criterion, rows: list[Rating], reviewers: list[str]) -> Iterator[_Question]:
+    item, items = numbered([row.item for row in rows])
+    rater, _ = numbered([row.rater for row in rows], reviewers)
+    task_of_item = None
+    if any(row.task for row in rows):
+        task_of = {row.item: row.task for row in rows if row.task}
+        task_of_item, _ = numbered([task_of.get(name) or (name,) for name in items])
+
+    if criterion.type == "checklist":
+        for option in criterion.options:
+            ticked = np.array([isinstance(r.answer, list) and option.id in r.answer for r in rows], np.intp)
+            answers = Answers(item, rater, ticked, np.arange(2.0))
+            yield _Question(f"{criterion.id}.{option.id}", "nominal", answers, task_of_item, ("no", "yes"))
+        return
+    if criterion.type == "number":
+        values, chosen = np.unique(np.array([row.answer for row in rows], np.float64), return_inverse=True)
+    else:
+        chosen, _ = numbered([str(row.answer) for row in rows], criterion.rank)
+        declared = [option.value for option in criterion.options]
+        values = np.arange(float(len(declared))) if None in declared else np.array(declared, np.float64)
+    answers = Answers(item, rater, chosen, values)
+    yield _Question(criterion.id, criterion.level, answers, task_of_item, list(criterion.rank))
+
+
+def _figures(question: _Question, reviewers: list[str], full: bool) -> CriterionAgreement:
+    answers = question.answers
+    found = alpha(answers, question.level, question.task_of_item)
+    matching, spread = percent_agreement(answers), _spread(question)
+    return CriterionAgreement(
+        level=question.level,
+        alpha=found.value,
+        alpha_ci=found.ci,
+        percent_agreement=matching,
+        items=found.items,
+        undefined=found.undefined,
+        answers=answers.item.size,
+        reviewers=int(np.count_nonzero(np.bincount(answers.rater))),
+        spread=spread,
+        verdict=_verdict(found.value),
+        reading=_reading(found, matching or 0.0, spread),
+        full=in_full(answers, question.level, question.options, reviewers) if full else None,
+    )
+
+
+def _spread(question: _Question) -> dict[str, int]:
+    answers = question.answers
+    if question.options or answers.values.size <= _RANGES:
+        names = question.options or [f"{value:.12g}" for value in answers.values]
+        return dict(zip(names, np.bincount(answers.option, minlength=len(names)).tolist(), strict=True))
+    counts, edges = np.histogram(answers.scores, _RANGES)
+    digits = next(n for n in range(3, 18) if len({f"{edge:.{n}g}" for edge in edges}) == edges.size)
+    ends = [repr(float(f"{edge:.{digits}g}")).removesuffix(".0") for edge in edges]
+    return {f"{low}–{high}": int(n) for (low, high), n in zip(pairwise(ends), counts, strict=True)}
+
+
+def _verdict(value: float | None) -> str:
+    if value is None:
+        return "undefined"
+    return "reliable" if value >= RELIABLE else "tentative" if value >= TENTATIVE else "low"
+
+
+def _reading(found: Alpha, matching: float, spread: dict[str, int]) -> str:
+    if found.value is None:
+        return f"Alpha is undefined: {found.undefined}."
+    commonest = max(spread, key=spread.__getitem__)
+    share = spread[commonest] / sum(spread.values())
+    if found.value >= RELIABLE:
+        reading = "Reviewers agree well enough to rely on."
+    elif found.value >= TENTATIVE:
+        reading = "Reviewers agree well enough for tentative conclusions."
+    elif min(share, matching) >= _DOMINANT_SHARE:
+        reading = (
+            f'Reviewers often match, but {share:.0%} of answers are "{commonest}": '
+            "one answer dominates, and they agree little on the exceptions."
+        )
+    elif found.value <= 0 or (found.ci and found.ci[0] <= 0):
+        reading = "Agreement cannot be told from chance."
+    else:
+        reading = "Reviewers agree more than by chance, but too little to rely on one answer."
+    if found.items < _FEW_ITEMS:
+        return f"{reading} This rests on only {count(found.items, 'item')}."
+    if found.ci and found.ci[0] < TENTATIVE <= found.value:
+        return f"{reading} The interval still allows low agreement."
+    return reading
+
+
+def _identical_reviewers(questions: list[_Question], reviewers: list[str]) -> Iterator[str]:
+    shared: Counter[tuple[int, int]] = Counter()
+    luck: defaultdict[tuple[int, int], float] = defaultdict(lambda: 1.0)
+    differed: set[tuple[int, int]] = set()
+    for question in questions:
+        answers = question.answers
+        left, right = answers.side_by_side
+        if not left.size:
+            continue
+        first, second = answers.rater[left], answers.rater[right]
+        apart = answers.option[left] != answers.option[right]
+        split = tabulate(first[apart], second[apart], len(reviewers))
+        differed.update(zip(split.row.tolist(), split.column.tolist(), strict=True))
+        by_chance = float(np.sum((np.bincount(answers.option) / answers.option.size) ** 2))
+        met = tabulate(first, second, len(reviewers))
+        for a, b, times in zip(met.row.tolist(), met.column.tolist(), met.count.tolist(), strict=True):
+            shared[a, b] += int(times)
+            luck[a, b] *= (by_chance + _CAREFUL * (1 - by_chance)) ** times
+    for a, b in sorted(shared.keys() - differed):
+        if luck[a, b] < _IDENTICAL_BY_LUCK:
+            yield (
+                f"{reviewers[a]} and {reviewers[b]} gave the same answer all {shared[a, b]:,} times. "
+                "Check that they worked apart, and that one's answers were not entered twice."
+            )
