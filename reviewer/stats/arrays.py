@@ -57,9 +57,9 @@ class Cells:
         keys, wanted = self.row * columns + self.column, row * columns + column
         if keys[-1] > _DENSE * wanted.size:
             return np.searchsorted(keys, wanted)
-        index: Ints = np.empty(keys[-1] + 1, np.intp)
+        index = np.empty(keys[-1] + 1, np.intp)
         index[keys] = np.arange(keys.size)
-        return index[wanted]
+        return index.take(wanted)
 
 
 def tabulate(row: Ints, column: Ints, columns: int, weights: Floats | None = None) -> Cells:
