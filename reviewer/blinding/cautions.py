@@ -1,0 +1,102 @@
+"""What the organiser should hear before anyone starts: where the blind or the items fall short."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+
+from reviewer.blinding.fields import IDENTITY
+from reviewer.blinding.survey import FEW_VALUES, Survey, SystemFacts
+from reviewer.model.errors import did_you_mean
+from reviewer.model.text import count, listed, one_line
+
+
+def lone_tasks(survey: Survey) -> set[str]:
+    """Tasks that only one of several systems ran."""
+    if len(survey.systems) < 2:
+        return set()
+    systems = Counter(task for facts in survey.systems.values() for task in facts.tasks)
+    return {task for task, number in systems.items() if number == 1}
+
+
+def systems_apart(survey: Survey) -> list[list[str]]:
+    """Groups of systems that share no task with any other group, if there is more than one."""
+    groups: list[tuple[list[str], set[str]]] = []
+    for name, facts in sorted(survey.systems.items()):
+        names, tasks = [name], set(facts.tasks)
+        for group in [group for group in groups if not tasks.isdisjoint(group[1])]:
+            groups.remove(group)
+            names += group[0]
+            tasks |= group[1]
+        groups.append((sorted(names), tasks))
+    return sorted(names for names, _ in groups) if len(groups) > 1 else []
+
+
+def about_tasks(survey: Survey, without_prompt: Collection[str]) -> Iterator[str]:
+    if without_prompt:
+        verb = "has" if len(without_prompt) == 1 else "have"
+        yield (
+            f"{count(len(without_prompt), 'task')} {verb} no prompt ({_names(without_prompt, 3)}), "
+            "so reviewers will not know what was asked. Give the prompts with --tasks FILE."
+        )
+    if groups := systems_apart(survey):
+        yield (
+            f"Task names split by system: no task is shared between {_names(map(' + '.join, groups))}. "
+            "Their runs cannot be compared task by task, and task names are not shown. If the same tasks "
+            "go by different names, name them alike with --layout, --map task=FIELD or a run table."
+        )
+
+
+def about_sections(survey: Survey, process: bool) -> Iterator[str]:
+    shown = {
+        name: facts for name, facts in survey.systems.items() if facts.parts - {"hunks", "hunk headings"}
+    }
+    for part, plural in (("change", "changes"), ("steps", "steps")):
+        lacking = [name for name, facts in shown.items() if part not in facts.parts]
+        if 0 < len(lacking) < len(shown) and (process or part == "change"):
+            yield (
+                f"No run of {_names(lacking)} has {plural}, while other systems' runs do. "
+                "Reviewers see what there is, which gives the system away."
+            )
+    unanswered = [name for name, facts in shown.items() if not facts.parts & {"change", "answer"}]
+    if not survey.tasks_with_changes and 0 < len(unanswered) < len(shown):
+        yield (
+            f"No run of {_names(unanswered)} has a final answer, while other systems' runs do. "
+            "Reviewers see its steps instead, which gives the system away."
+        )
+    if process and shown and not any("steps" in facts.parts for facts in shown.values()):
+        yield "The rubric asks about the process, but no run has steps."
+    bare = [name for name, facts in shown.items() if not facts.details]
+    if 0 < len(bare) < len(shown):
+        yield f"No run of {_names(bare)} has the details that other runs show, which gives the system away."
+
+
+def about_fields(survey: Survey, fields: Iterable[str]) -> Iterator[str]:
+    systems = list(survey.systems.values())
+    known = {name for facts in systems for name in facts.field_runs}
+    for name in fields:
+        option = f"--show {one_line(name)}"
+        lacking = [system for system, facts in survey.systems.items() if name not in facts.field_runs]
+        if name in IDENTITY:
+            yield f"{option} gives the system away."
+        elif name == "task":
+            continue
+        elif name not in known:
+            yield f"{option}: no run has that field. {one_line(did_you_mean(name, sorted(known)))}".strip()
+        elif lacking:
+            yield f"{option} gives the system away: no run of {_names(lacking)} has that field."
+        elif len(systems) > 1 and any(_has_own_values(name, facts, systems) for facts in systems):
+            yield f"{option} gives the system away: one system's values occur in no other's runs."
+
+
+def _has_own_values(name: str, facts: SystemFacts, systems: list[SystemFacts]) -> bool:
+    values = facts.field_values[name]
+    others = [other.field_values[name] for other in systems if other is not facts]
+    recurring = len(values) * 2 <= facts.field_runs[name]
+    return (
+        recurring
+        and all(len(v) <= FEW_VALUES for v in (values, *others))
+        and all(map(values.isdisjoint, others))
+    )
+
+
+def _names(names: Iterable[str], most: int = 8) -> str:
+    return one_line(listed(sorted(names), most))

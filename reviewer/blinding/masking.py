@@ -1,0 +1,150 @@
+"""Every mask, applied to one run's texts as far as each kind of text can bear."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reviewer.blinding import boilerplate
+from reviewer.blinding.diffs import FileChange, draw_diff, drop_added_lines
+from reviewer.blinding.harness_files import Mentions
+from reviewer.blinding.names import HiddenWords, Names, Reach
+from reviewer.blinding.paths import mask_work_tree, relative_paths, work_trees_in
+from reviewer.blinding.secrets import mask_and_count_secrets
+from reviewer.blinding.spans import fold
+from reviewer.model.text import storable
+
+_NOTES = (".md", ".txt", ".json", ".jsonl", ".log", ".yaml", ".yml", ".toml", ".patch", ".diff")
+
+
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    """What is masked in a study: the same in every run."""
+
+    names: Names
+    hidden: HiddenWords
+    tools: boilerplate.ToolNames
+
+
+class Masker:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        work_tree: str = "",
+        task: str = "",
+        changes: Sequence[FileChange] = (),
+        withheld: Sequence[str] = (),
+    ) -> None:
+        """`task` is whatever reviewers are told of the task. Terms that it holds are content."""
+        self.masked: Counter[str] = Counter()
+        self._words = vocabulary
+        self._work_tree = work_tree
+        self._task = task
+        self._changes = changes
+        self._withheld = withheld
+
+    def change(self) -> str:
+        """The diff. Only what the run itself wrote can name its author."""
+        text = draw_diff(self._changes)
+        if self._words.names.occur_in(text) or work_trees_in(text, self._work_tree) or self._signed(text):
+            for change in self._changes:
+                self._mask_file(change)
+            text = draw_diff(self._changes)
+        return self.plain(text)
+
+    def answer(self, text: str, has_work_tree: bool = True) -> str:
+        """Prose that is the work product: names that are its subject stay."""
+        text = boilerplate.remove_sign_offs(text, self._words.names, self.masked)
+        if has_work_tree:
+            text = self._unharnessed(text)
+        return boilerplate.even_typography(self.plain(self._named(text, Reach.FULL)))
+
+    def account(self, text: str) -> str:
+        """What was said along the way, or afterwards."""
+        return boilerplate.even_typography(self.step(text))
+
+    def step(self, text: str) -> str:
+        """A command or its result."""
+        if not text:
+            return text
+        text = self._unharnessed(boilerplate.remove_sign_offs(text, self._words.names, self.masked))
+        return boilerplate.trim(self._named(self.plain(text), Reach.ALIAS))
+
+    def prompt(self, text: str, work_tree: str) -> str:
+        """A prompt that only one system was given, and that its harness may have had a hand in."""
+        text = boilerplate.remove_residue(text, "", self.masked)
+        return self.fact(relative_paths(text, work_tree, self.masked))
+
+    def fact(self, text: str) -> str:
+        return self._named(self.plain(text), Reach.FULL)
+
+    def plain(self, text: str) -> str:
+        """Text that no system wrote: only secrets and --hide apply."""
+        return storable(self._words.hidden.mask(mask_and_count_secrets(text, self.masked), self.masked))
+
+    def is_harness_file(self, path: str) -> bool:
+        return self._mentions.is_one(path)
+
+    def _unharnessed(self, text: str) -> str:
+        text = boilerplate.remove_residue(text, self._given, self.masked)
+        text = relative_paths(text, self._work_tree, self.masked)
+        text = self._mentions.remove(text, self.masked)
+        return self._words.tools.remove(text, self._given, self.masked)
+
+    def _named(self, text: str, least: Reach) -> str:
+        return self._words.names.mask(text, least, lambda: self._given, self.masked)
+
+    def _signed(self, text: str) -> bool:
+        return boilerplate.may_hold_sign_off(fold(text))
+
+    def _mask_file(self, change: FileChange) -> None:
+        given = self._given
+
+        def mask(code: str) -> str:
+            return self._named(mask_work_tree(code, self._work_tree, given, self.masked), Reach.FULL)
+
+        if not change.new:
+            text = boilerplate.remove_sign_offs("\n".join(change.body), self._words.names, self.masked)
+            change.body = text.split("\n")
+        elif gone := drop_added_lines(change, self._is_sign_off):
+            self.masked["sign-off"] += gone
+        _rewrite_own_lines(change, mask)
+        if change.created or change.moved:
+            change.new = mask(change.new)
+            change.old = change.old if change.moved else change.new
+
+    def _is_sign_off(self, line: str) -> bool:
+        return (
+            boilerplate.is_signed_comment(line, self._words.names) and fold(line.strip()) not in self._given
+        )
+
+    @cached_property
+    def _given(self) -> str:
+        """All that was there before the run, in lower case."""
+        return fold("\n".join([self._task, *(part for c in self._changes for part in _inherited(c))]))
+
+    @cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions(self._withheld, self._given)
+
+
+def _is_inherited(change: FileChange, line: str) -> bool:
+    return bool(change.new) and line.startswith((" ", "-", "@@"))
+
+
+def _inherited(change: FileChange) -> Iterator[str]:
+    if not change.created:
+        yield change.old
+    elif not change.new.endswith(_NOTES):
+        # A new `deepseek.ts` is about its name. A new `deepseek_fix.py` is only signed with it.
+        stem = change.new.rpartition("/")[2].partition(".")[0]
+        yield stem if stem.isalpha() else ""
+    yield from (line for line in change.body if _is_inherited(change, line))
+
+
+def _rewrite_own_lines(change: FileChange, rewrite: Callable[[str], str]) -> None:
+    own = [number for number, line in enumerate(change.body) if not _is_inherited(change, line)]
+    if own:
+        lines = rewrite("\n".join(change.body[number] for number in own)).split("\n")
+        for number, line in zip(own, lines, strict=True):
+            change.body[number] = line

@@ -1,0 +1,71 @@
+"""The other names that well-known harnesses and models go by.
+
+None of them is masked unless a system of the study is named after that product.
+"""
+
+from typing import NamedTuple
+
+
+class Product(NamedTuple):
+    cues: tuple[str, ...]  # a system whose name holds one of these words is this product
+    names: tuple[str, ...] = ()  # as telling as the system's full name
+    aliases: tuple[str, ...] = ()  # families and makers, which are often the subject of the work too
+
+
+def _product(cues: str, names: str = "", aliases: str = "") -> Product:
+    return Product(*(tuple(filter(None, words.split(", "))) for words in (cues, names, aliases)))
+
+
+PRODUCTS = (
+    _product("claude code", "claude code", "claude, anthropic"),
+    _product("codex", "codex cli, openai codex", "codex, openai, chatgpt"),
+    _product("gemini cli", "gemini cli", "gemini"),
+    _product("open code", "opencode"),
+    _product("open hands, open devin", "openhands, opendevin, all-hands.dev", "codeact"),
+    _product("open claw", "openclaw, clawdbot, moltbot"),
+    _product("mini swe", "mini swe agent, mswea", "swe agent"),
+    _product("swe agent", "swe agent", "swe rex"),
+    _product("auto code rover", "auto code rover"),
+    _product("hermes", "hermes agent", "hermes, nous research"),
+    _product("terminus", "terminus 2", "terminus"),
+    _product("aider", "aider"),
+    _product("cline", "cline"),
+    _product("roo", "roo code", "roo"),
+    _product("kilo", "kilo code", "kilo"),
+    _product("pi, pi mono", "pi mono, pi coding agent", "pi"),
+    _product("oh my pi, omp", "oh my pi", "omp, pi"),
+    _product("cursor", "cursor agent", "cursor, anysphere"),
+    _product("copilot", "github copilot", "copilot"),
+    _product("windsurf", "windsurf", "codeium, cascade"),
+    _product("devin", "devin ai", "devin, cognition"),
+    _product("goose", "", "goose"),
+    _product("amp", "ampcode", "amp"),
+    _product("claude, anthropic, sonnet, opus, haiku", "", "claude, anthropic, sonnet, opus, haiku"),
+    _product("gpt, chatgpt, openai, o1, o3, o4", "", "gpt, chatgpt, openai"),
+    _product("gemini, gemma", "", "gemini, gemma, deepmind, google"),
+    _product("deep seek", "", "deepseek"),
+    _product("qwen", "", "qwen, tongyi, alibaba"),
+    _product("glm", "", "glm, chatglm, zhipu"),
+    _product("kimi, moonshot", "", "kimi, moonshot"),
+    _product("llama", "", "llama, meta"),
+    _product("mistral, devstral, codestral", "", "mistral, devstral, codestral"),
+    _product("grok", "", "grok, xai"),
+    _product("minimax", "", "minimax"),
+)
+
+# Words that people name systems with, and that text and code use in their ordinary sense.
+_ORDINARY = """
+after agent alpha assistant augment auto bad base baseline basic before best beta big black blue bob bolt
+bot branch build candidate cascade challenger champion chat claim code coder cognition command composer
+continue control core crush current cursor custom data default delta demo dev diff diffs draft droid empty
+epsilon eval example experiment expert factory fast final first flash forge full gamma gold golden good
+google goose green haiku head high human humans inspect junior kilo lambda large last latest left legacy
+light lite llama local logs long low main manual master max medium messages meta mine mini minimax mock
+model moonshot nano native new next none nova old omega one open opus oracle original other ours output
+outputs patch patches person plain plan planner plus predictions preds preview previous pro prod production
+prompt proposed random raw react red ref reference release remote responses result results review reviewer
+right run runs sample second senior short sigma simple slow small smart solution solver sonnet source stable
+staging standard strong student system table target teacher terminus test tests text theirs theta third
+three tool tools treatment tuned turbo two unknown user vanilla variant warp weak white worker zero
+"""
+ORDINARY = frozenset(_ORDINARY.split())

@@ -1,0 +1,135 @@
+"""Keys, passwords and e-mail addresses, masked in items and in all that is published."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from reviewer.blinding.spans import Span, fold, replace_spans
+
+SECRET = "[secret]"
+EMAIL = "[e-mail]"
+
+# Each kind of key: a cue that is cheap to look for, and the pattern that is tried only then.
+_KEYS = tuple(
+    (cue, re.compile(pattern, re.ASCII))
+    for cue, pattern in (
+        ("sk-", r"sk-(?<![\w-]sk-)[\w-]{20,}"),
+        ("k_live_", r"[sr]k_live_\w{16,}"),
+        ("gh", r"gh[pousr]_[A-Za-z0-9]{20,}"),
+        ("github_pat_", r"github_pat_\w{22,}"),
+        ("glpat-", r"glpat-[\w-]{20,}"),
+        ("hf_", r"hf_(?<!\whf_)[A-Za-z0-9]{30,}"),
+        ("gsk_", r"gsk_[A-Za-z0-9]{30,}"),
+        ("npm_", r"npm_[A-Za-z0-9]{36,}"),
+        ("pypi-AgE", r"pypi-AgE[\w-]{30,}"),
+        ("nvapi-", r"nvapi-[\w-]{30,}"),
+        ("xai-", r"xai-[A-Za-z0-9]{30,}"),
+        ("xox", r"xox[abeprs]-[\w-]{10,}"),
+        ("AKIA", r"AKIA[A-Z0-9]{16}\b"),
+        ("ASIA", r"ASIA[A-Z0-9]{16}\b"),
+        ("AIza", r"AIza[\w-]{30,}"),
+        ("eyJ", r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}"),
+    )
+)
+_VALUE = r"""\\?["']?[ \t]{0,8}(?::|=>?)[ \t]{0,8}(\\?["'])?(?P<value>%s)"""
+_TOKEN = r"[\w+/~.-]{16,}+={0,2}"
+_SETTINGS = tuple(
+    (cue, re.compile(cue + tail, re.ASCII))
+    for cue, tail in (
+        ("key", _VALUE % _TOKEN),
+        ("token", _VALUE % _TOKEN),
+        ("secret", _VALUE % _TOKEN),
+        ("passw", "(?:or)?d" + _VALUE % r"[\w+/~.!@#$%^&*-]{8,}+"),
+        ("bearer ", f"()(?P<value>{_TOKEN})"),
+        ("authorization", rf"""["']?: ["']?(?:basic|token) ()(?P<value>{_TOKEN})"""),
+    )
+)
+_KEY_OWNERS = ("api", "access", "secret", "private", "auth", "account", "license", "master", "subscription")
+_SCRAMBLED = re.compile(r"\d[A-Za-z]|[A-Za-z]\d{3}")
+_CODE = re.compile(r"[A-Za-z_]+\d{0,3}(?:[._]+[A-Za-z]+\d{0,3})*")
+_URL_PASSWORD = re.compile(r"://[^\s/:@]{0,64}:(?![$<{%*])([^\s/@]{3,256})@")
+_PRIVATE_KEY = re.compile(
+    r"PRIVATE KEY(?: BLOCK)?-----((?:(?:\\[rn]|\s|[+-](?=[\w+/])){1,40}+(?:[\w+/=]{4,}+|[\w-]+: [\w,-]+))++)",
+    re.ASCII,
+)
+_KEY_LINE = re.compile(r"(?:\\[rn]|^[+-]|\s)|(?P<value>[\w+/=]{4,})", re.ASCII | re.MULTILINE)
+
+_DOMAIN = re.compile(r"@(?<=[\w+-]@)((?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24}))(?![\w(-]|\.\w)", re.ASCII)
+_MAILBOX = re.compile(r"(?:\\[nrt])?(\w[\w.%+-]*)$")
+# `a@b.dot` is a matrix product and `icon@2x.png` a file: only these and country codes end an address.
+_ENDING = re.compile(
+    "com|org|net|edu|gov|mil|info|biz|dev|app|xyz|tech|cloud|email|online|site|corp|internal"
+    "|(?!py|js|ts|md|rs|sh|go|rb|gz|so|cs|db)[a-z]{2}"
+)
+_NOBODY = re.compile(r"(?:^|\.)example\.(?:com|org|net)$")
+
+
+def mask_secrets(text: str) -> str:
+    """The text without its keys, passwords and e-mail addresses. Lines stay as many as they were."""
+    return mask_and_count_secrets(text, Counter())
+
+
+def mask_and_count_secrets(text: str, masked: Counter[str]) -> str:
+    folded = fold(text)
+    spans = [*_keys(text), *_settings(text, folded)]
+    if "@" in text:
+        spans += [(*found.span(1), SECRET) for found in _URL_PASSWORD.finditer(text)]
+        spans += _addresses(folded)
+    if not spans:
+        return text
+    addresses = sum(instead == EMAIL for _, _, instead in spans)
+    text, replaced = replace_spans(text, spans)
+    masked += Counter({"e-mail address": addresses, "secret": replaced - addresses})
+    return text
+
+
+def _keys(text: str) -> Iterator[Span]:
+    for cue, pattern in _KEYS:
+        if cue in text:
+            for found in pattern.finditer(text):
+                # `sk-toggleable-label-arrow` is a class name in a style sheet.
+                if cue != "sk-" or not _is_words(found[0]):
+                    yield *found.span(), SECRET
+    if "PRIVATE KEY" in text:
+        for block in _PRIVATE_KEY.finditer(text):
+            parts = [part for part in _KEY_LINE.finditer(text, *block.span(1)) if part["value"]]
+            if any(len(part[0]) >= 20 for part in parts):
+                yield from ((*part.span(), SECRET) for part in parts)
+
+
+def _is_words(key: str) -> bool:
+    return all(
+        part.isalpha() and part.islower() and len(part) < 16 for part in re.findall(r"[^\W_]{3,}", key)
+    )
+
+
+def _settings(text: str, folded: str) -> Iterator[Span]:
+    """Values given to a name such as `api_key`, unless they read as code: `token = lexer.next_token`."""
+    for cue, pattern in _SETTINGS:
+        if cue not in folded:
+            continue
+        for found in pattern.finditer(folded):
+            start, end = found.span("value")
+            value, quoted = text[start:end], bool(found[1])
+            if cue == "key":
+                owner = folded[max(0, found.start() - 16) : found.start()].rstrip("_- ")
+                if not owner.endswith(_KEY_OWNERS):
+                    continue
+            if text[end : end + 1] in ("(", "[") or value[0] in "$%":
+                continue
+            if cue == "passw":
+                secret = any(map(str.isdigit, value)) and (quoted or not ("." in value or "_" in value))
+            else:
+                secret = bool(_SCRAMBLED.search(value)) and not _CODE.fullmatch(value)
+            if secret:
+                yield start, end, SECRET
+
+
+def _addresses(folded: str) -> Iterator[Span]:
+    for found in _DOMAIN.finditer(folded):
+        domain, ending = found.groups()
+        if not _ENDING.fullmatch(ending):
+            continue
+        mailbox = _MAILBOX.search(folded, max(0, found.start() - 64), found.start())
+        if mailbox and mailbox[1] != "git" and not _NOBODY.search(domain):
+            yield mailbox.start(1), found.end(), EMAIL
