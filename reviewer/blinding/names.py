@@ -12,6 +12,7 @@ from reviewer.blinding.spans import Span, fold, replace_spans
 HIDDEN = "[hidden]"
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_HUMP = re.compile("[a-z][A-Z]")
 _PARTS = re.compile(r"\s*[/+|:,()@]\s*|\s+(?:with|on|·)\s+|__")
 _RELEASE = re.compile(r"^\d{8}[-_]|[-_](?:\d{8}|\d{4}-\d\d-\d\d|latest|preview)$")
 # The rest of a model's name, so that "Claude Sonnet 4.5" does not leave "Sonnet 4.5" behind.
@@ -85,7 +86,8 @@ class Names:
         for cue, terms in self._terms.items():
             if cue in folded:
                 for term in terms:
-                    found = [m.span() for m in term.pattern.finditer(folded) if _alone(text, *m.span())]
+                    spans = (match.span() for match in term.pattern.finditer(folded))
+                    found = [span for span in spans if _alone(text, *span) and not _is_phrase(text, *span)]
                     if found:
                         yield term, found
 
@@ -158,6 +160,13 @@ def _alone(text: str, start: int, end: int) -> bool:
     return (escaped or not _joined(text[start - 1 : start], text[start])) and not _joined(
         text[end - 1], text[end : end + 1]
     )
+
+
+def _is_phrase(text: str, start: int, end: int) -> bool:
+    """Whether the span is only the words of a name, met by chance in an identifier: `openCodeEditor`."""
+    if not _HUMP.search(text, start, end) or text.startswith("Agent", end):
+        return False
+    return text[start].islower() or text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
 
 
 def _joined(left: str, right: str) -> bool:

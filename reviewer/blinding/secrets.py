@@ -54,14 +54,14 @@ _PRIVATE_KEY = re.compile(
 )
 _KEY_LINE = re.compile(r"(?:\\[rn]|^[+-]|\s)|(?P<value>[\w+/=]{4,})", re.ASCII | re.MULTILINE)
 
-_DOMAIN = re.compile(r"@(?<=[\w+-]@)((?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24}))(?![\w(-]|\.\w)", re.ASCII)
+_DOMAIN = re.compile(r"@(?<=[\w+-]@)(?:[a-z0-9-]{1,63}\.){1,8}([a-z]{2,24})(?![\w(-]|\.\w)", re.ASCII)
 _MAILBOX = re.compile(r"(?:\\[nrt])?(\w[\w.%+-]*)$")
 # `a@b.dot` is a matrix product and `icon@2x.png` a file: only these and country codes end an address.
 _ENDING = re.compile(
     "com|org|net|edu|gov|mil|info|biz|dev|app|xyz|tech|cloud|email|online|site|corp|internal"
     "|(?!py|js|ts|md|rs|sh|go|rb|gz|so|cs|db)[a-z]{2}"
 )
-_NOBODY = re.compile(r"(?:^|\.)example\.(?:com|org|net)$")
+_MADE_UP = re.compile(r"(?:test|user|foo)\d*@|.*[@.](?:example|test)\.\w+$")
 
 
 def mask_secrets(text: str) -> str:
@@ -127,9 +127,12 @@ def _settings(text: str, folded: str) -> Iterator[Span]:
 
 def _addresses(folded: str) -> Iterator[Span]:
     for found in _DOMAIN.finditer(folded):
-        domain, ending = found.groups()
-        if not _ENDING.fullmatch(ending):
+        if not _ENDING.fullmatch(found[1]):
             continue
         mailbox = _MAILBOX.search(folded, max(0, found.start() - 64), found.start())
-        if mailbox and mailbox[1] != "git" and not _NOBODY.search(domain):
-            yield mailbox.start(1), found.end(), EMAIL
+        if not mailbox or mailbox[1] == "git":
+            continue
+        start, end = mailbox.start(1), found.end()
+        # A made-up address in quotes is test data, which a reviewer may need to read.
+        if not (folded[start - 1 : start] in ("'", '"', "`") and _MADE_UP.match(folded[start:end])):
+            yield start, end, EMAIL

@@ -1,0 +1,116 @@
+"""Measuring what still gives systems away, on the text that reviewers see."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from reviewer.blinding.audit_features import Features
+from reviewer.blinding.audit_sample import AuditSample, pick_audit_sample
+from reviewer.blinding.tells import Tell, describe_tells
+from reviewer.model.text import count
+from reviewer.stats import leakage
+
+__all__ = ["AuditSample", "StageAudit", "audit_stage", "pick_audit_sample"]
+
+# A study's chance of a false alarm, shared between its stages and between each stage's two tests.
+FALSE_ALARMS = 0.04
+_SHUFFLES = 499
+
+_BY_ATTEMPT = "There is one task, so folds are by attempt: what is found may not hold for other tasks."
+_UNPAIRED = (
+    "Systems share too few tasks, so one run of each task was compared across tasks: "
+    "what is found may come from the tasks."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class StageAudit:
+    runs: int
+    tasks: int
+    systems: int
+    accuracy: float | None = None  # balanced, on tasks that the classifier had not seen
+    chance: float | None = None
+    shuffled: float | None = None  # the mean accuracy with systems shuffled within tasks
+    p: float | None = None  # of the accuracy
+    threshold: float | None = None  # a leak is a p this small, of the accuracy or of a tell
+    tells: tuple[Tell, ...] = ()
+    leak: bool = False
+    folds: str | None = None  # "task" or "attempt"
+    note: str | None = None
+    undefined: str | None = None  # why there are no figures
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"tells": [asdict(tell) for tell in self.tells]}
+
+
+def audit_stage(samples: Sequence[AuditSample], seed: int, stages: int = 1) -> StageAudit:
+    """Test one stage, of the `stages` that the study has. The order of the samples does not matter."""
+    ordered = sorted(samples, key=lambda sample: (sample.task, sample.text, sample.traits, sample.system))
+    threshold = FALSE_ALARMS / 2 / stages
+    runs, tasks, systems = _counts(ordered)
+    if systems < 2:
+        return StageAudit(runs, tasks, systems, undefined="fewer than two systems have runs to tell apart")
+
+    if tasks == 1:
+        designs = [(ordered, False, _BY_ATTEMPT)]
+    else:
+        designs = [(ordered, True, ""), (_one_of_each_lone_task(ordered, seed), False, _UNPAIRED)]
+    for candidates, within_tasks, note in designs:
+        kept = _learnable(candidates, by_task=tasks > 1)
+        names = sorted({sample.system for sample in kept}, key=lambda name: (len(name), name))
+        if len(names) < 2:
+            continue
+        labels = np.array([names.index(sample.system) for sample in kept])
+        by_task = np.unique([sample.task for sample in kept], return_inverse=True)[1]
+        strata = by_task if within_tasks else np.zeros_like(labels)
+        if leakage.log_arrangements(labels, strata) < -math.log(threshold):
+            continue
+
+        folds = by_task if tasks > 1 else np.arange(len(kept))
+        features = Features(kept, folds)
+        rng = np.random.default_rng(random.Random(seed).getrandbits(64))
+        labellings = leakage.shuffle_within(labels, strata, _SHUFFLES, rng)
+        guessing = leakage.guess_labels(features.matrix, features.weights, labellings, folds)
+        markers = leakage.find_markers(features.matrix, labellings, strata, threshold)
+        if len(names) < systems:
+            note += f" Left out, with too few runs to learn from: {count(systems - len(names), 'system')}."
+        return StageAudit(
+            *_counts(kept),
+            accuracy=guessing.accuracy,
+            chance=1 / len(names),
+            shuffled=guessing.shuffled,
+            p=guessing.p,
+            threshold=threshold,
+            tells=describe_tells(markers, features, kept, names),
+            leak=guessing.p <= threshold or bool(markers),
+            folds="task" if tasks > 1 else "attempt",
+            note=note.strip() or None,
+        )
+    reason = f"too few tasks to tell a leak from luck ({count(runs, 'run')} of {count(tasks, 'task')})"
+    return StageAudit(runs, tasks, systems, undefined=reason)
+
+
+def _counts(samples: Sequence[AuditSample]) -> tuple[int, int, int]:
+    return len(samples), len({s.task for s in samples}), len({s.system for s in samples})
+
+
+def _learnable(samples: list[AuditSample], by_task: bool) -> list[AuditSample]:
+    """A system that is in one fold only is never there to learn from when it is to be guessed."""
+    folds: dict[str, set[object]] = defaultdict(set)
+    for number, sample in enumerate(samples):
+        folds[sample.system].add(sample.task if by_task else number)
+    return [sample for sample in samples if len(folds[sample.system]) > 1]
+
+
+def _one_of_each_lone_task(samples: list[AuditSample], seed: int) -> list[AuditSample]:
+    """Attempts at one task resemble each other, which across tasks would look like a system's style."""
+    by_task = defaultdict(list)
+    for sample in samples:
+        by_task[sample.task].append(sample)
+    rng = random.Random(seed)
+    return [rng.choice(runs) for runs in by_task.values() if len({run.system for run in runs}) == 1]
