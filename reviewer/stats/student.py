@@ -6,6 +6,7 @@ from reviewer.stats.arrays import Floats
 
 # Spread below this is rounding error, not evidence.
 NEGLIGIBLE = 1e-12
+NORMAL_975 = 1.959963984540054
 
 
 def t_quantile(freedom: float, share: float = 0.975) -> float:

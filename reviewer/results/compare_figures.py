@@ -1,0 +1,143 @@
+"""What `compare` finds, as plain values. Every interval is 95%; None means that there is none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from reviewer.results.claim_figures import Claim
+from reviewer.results.plain import plain
+
+Interval = tuple[float, float]
+
+# `unpaired`: no task is shared. `synthetic`: every run is. Neither has pairs.
+Design = Literal["paired", "preference", "unpaired", "synthetic"]
+Method = Literal["paired t", "McNemar", "Davidson"]
+
+
+@dataclass(frozen=True)
+class Score:
+    """One system on one measure. For a preference, the mean is its share of wins, a tie being half."""
+
+    mean: float | None
+    ci: Interval | None
+    runs: int  # that have a value; for a preference, pairs
+    tasks: int
+    attempt_sd: float | None = None  # between attempts at one task, pooled over `repeated_tasks`
+    repeated_tasks: int = 0
+
+
+@dataclass(frozen=True)
+class Difference:
+    a: str
+    b: str
+    tasks: int
+    difference: float | None  # a − b
+    ci: Interval | None  # for this pair alone, without Holm's correction
+    p: float | None
+    p_holm: float | None
+    p_sign_flip: float | None
+    method: Method
+    winner: str | None  # None is inconclusive, which is not "no difference"
+    detectable: float | None  # the smallest difference that the study would find four times in five
+
+
+@dataclass(frozen=True)
+class View:
+    """One way of counting the runs."""
+
+    systems: Mapping[str, Score]  # highest mean first, as the runs stand; other views keep that order
+    pairs: tuple[Difference, ...]
+
+
+@dataclass(frozen=True)
+class Preference:
+    left_chosen: int  # of answers that were no tie, and whose sides are known
+    right_chosen: int
+    # From Davidson's model, with three or more systems, where it can be fitted.
+    ability: Mapping[str, float] = field(default_factory=dict)  # log scale, centred on 0
+    nu: float | None = None
+    left_advantage: float | None = None
+    left_advantage_ci: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Measure(View):
+    """A criterion, or the overall score. Empty runs take the worst value; missing ones are left out."""
+
+    name: str
+    question: str
+    span: Interval | None  # worst and best. None where answers have no value, and only `answers` tells
+    without_empty: View | None = None  # None where no run is empty
+    missing_as_worst: View | None = None  # None where no system lacks a task
+    by_task: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # task, then system
+    answers: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # runs, by system and option
+    critical: Mapping[str, int] = field(default_factory=dict)  # runs by system, where an option is critical
+    preference: Preference | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """A criterion or a measured field, as it enters the overall score."""
+
+    weight: float  # a share of 1
+    measured: bool
+    means: Mapping[str, float | None]  # by system, from 0 to 1
+
+
+@dataclass(frozen=True)
+class Spending:
+    runs: int  # that had the figure
+    per_run: float
+    successes: int  # among them
+    per_success: float | None
+
+
+@dataclass(frozen=True)
+class Account:
+    """What became of one system's runs."""
+
+    runs: int  # synthetic ones aside
+    tasks: int
+    empty: int
+    failed: int  # ended otherwise than "ok"
+    unscored: int  # have content and no answer
+    critical: int
+    synthetic: int
+    missing_tasks: tuple[str, ...]
+    cost_usd: Spending | None
+    seconds: Spending | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    finding: str
+    claim: Claim
+    design: Design
+    tasks: int
+    systems: Mapping[str, Account]  # by name
+    criteria: Mapping[str, Measure]
+    overall: Measure | None
+    parts: Mapping[str, Part]  # of the overall score, which is never shown without them
+    success: str  # what counts as one, in words
+    notes: tuple[str, ...]  # what a sceptical reader must be told
+    judge: str | None = None  # where set, every figure is model-labelled
+    by_field: str | None = None
+    by: Mapping[str, "Comparison"] = field(default_factory=dict)  # for each value of that field
+
+    @property
+    def headline(self) -> Measure | None:
+        """What the finding is about."""
+        return headline_of(self.criteria, self.overall, self.parts)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"claim_level": self.claim.level, "model_labelled": self.judge is not None, **plain(self)}
+
+
+def headline_of(
+    criteria: Mapping[str, Measure], overall: Measure | None, parts: Mapping[str, Part]
+) -> Measure | None:
+    """The overall score, unless it only repeats one criterion."""
+    if overall and (len(parts) > 1 or any(any(each.critical.values()) for each in criteria.values())):
+        return overall
+    valued = [each for each in criteria.values() if any(s.mean is not None for s in each.systems.values())]
+    return max(valued, key=lambda each: each.name in parts, default=None)
