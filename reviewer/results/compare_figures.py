@@ -102,6 +102,7 @@ class Account:
     failed: int  # ended otherwise than "ok"
     unscored: int  # have content and no answer
     critical: int
+    critical_disputed: int  # some reviewers saw a critical failure, some did not, and nobody has ruled
     synthetic: int
     missing_tasks: tuple[str, ...]
     cost_usd: Spending | None

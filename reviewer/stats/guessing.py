@@ -35,9 +35,10 @@ def bang_index(table: Floats, system: int) -> Index | None:
     """Bang, Ni and Davis (2004): 1 if a system's runs are always named, 0 at chance, below 0 if mistaken.
 
     With k systems a wrong guess counts −1 ÷ (k − 1), which keeps chance at 0 and is Bang's −1 for two.
+    None where nobody ventured a name.
     """
     guesses, systems = table[:, system], table.shape[1]
-    if not guesses.sum() or systems < 2:
+    if not guesses[:-1].sum() or systems < 2:
         return None
     worth = np.append(np.where(np.arange(systems) == system, 1, -1 / (systems - 1)), 0)
     return Index(float(worth @ guesses / guesses.sum()), _multinomial_error(worth, guesses))

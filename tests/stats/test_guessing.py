@@ -12,6 +12,9 @@ def test_both_indices_match_the_reference(shared_data):
         table = np.array(case["table"], float)
         found = [james_index(table), bang_index(table, 0), bang_index(table, 1)]
         for index, expected in zip(found, [case["james"], *case["bang"]], strict=True):
+            if expected[0] == "NaN":
+                assert index is None
+                continue
             assert [*index, *index.ci] == pytest.approx(expected, abs=1e-9), case["table"]
 
 
