@@ -87,7 +87,7 @@ def placed(
         from reviewer.readers.yaml_text import line_in_yaml
 
         line = line_in_yaml(document.text, path)
-    return error.at(", ".join(filter(None, [place, line and f"line {line}", ".".join(names)])))
+    return error.at(", ".join(filter(None, [place, f"line {line}" if line else "", ".".join(names)])))
 
 
 def _parse(document: Document, suffix: str) -> Any:

@@ -10,6 +10,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_WESTERN = "Windows-1252"
 _BINARY_WINDOW = 8000  # as git looks
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # Western text has its accented letters singly or in pairs; other scripts have whole words of them.
@@ -37,22 +38,35 @@ def is_binary(start: bytes) -> bool:
     return 0 in start[:_BINARY_WINDOW] or start.startswith(b"%PDF-")
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text, and the name of the encoding where it had to be guessed."""
-    if wide := wide_encoding(data):
-        return data.decode(wide, "replace"), ""
+def decode(data: bytes, earlier_guess: str = "", start: bytes = b"") -> tuple[str, str]:
+    """The text, and the name of the encoding where it had to be guessed.
+
+    For one line of a file, the file's `start` and the guess for earlier lines keep the guess steady."""
     try:
         return data.decode().removeprefix("\ufeff"), ""
     except UnicodeDecodeError:
         text = data.decode("utf-8-sig", "surrogateescape")
-    if _UNDECODED_WORD.search(text) and (page := _code_page(data)):
-        return data.decode(page, "replace"), page
+    guess = earlier_guess or _code_page(start[: start.rfind(b"\n") + 1] + data)
+    if guess != _WESTERN:
+        return data.decode(guess, "replace"), guess
     # Byte by byte, so that a diff which touches one old file keeps the rest of its UTF-8.
-    return _UNDECODED.sub(lambda byte: _WINDOWS_1252[ord(byte[0])], text), "Windows-1252"
+    return _UNDECODED.sub(lambda byte: _WINDOWS_1252[ord(byte[0])], text), guess
 
 
-def _code_page(data: bytes) -> str | None:
+def _code_page(data: bytes) -> str:
+    text = data.decode("utf-8", "surrogateescape")
+    undecoded = len(_UNDECODED.findall(text))
+    is_mostly_utf8 = len(text) - len(text.encode("ascii", "ignore")) > 2 * undecoded
+    if is_mostly_utf8 or not _UNDECODED_WORD.search(text):
+        return _WESTERN
     from charset_normalizer import from_bytes
 
     best = from_bytes(data, cp_isolation=_OTHER_CODE_PAGES).best()
-    return best.encoding if best and best.encoding != "cp1252" else None
+    return best.encoding if best and best.encoding != "cp1252" else _WESTERN
+
+
+def with_line_feeds(text: str) -> str:
+    """Undoes Windows line ends. Where only some lines have them, they are content and they stay."""
+    if "\r\n" in text and text.count("\r\n") == text.count("\n"):
+        return text.replace("\r\n", "\n")
+    return text

@@ -16,6 +16,10 @@ class SourceFile(Protocol):
     def path(self) -> Path: ...
 
     @property
+    def first_bytes(self) -> bytes:
+        """The first 64 KB, decompressed; empty for a file that cannot be read."""
+
+    @property
     def head(self) -> str:
         """The first 64 KB as text; empty for a binary file."""
 
@@ -27,15 +31,21 @@ class SourceFile(Protocol):
     def open(self) -> IO[bytes]:
         """The bytes, decompressed."""
 
+    def content(self) -> bytes: ...
+
     def text(self) -> str: ...
+
+    def lines(self) -> Iterator[str]:
+        """With their endings. They end at a line feed only: U+2028 may stand inside a string."""
 
     def values(self) -> Iterator[tuple[int, Any]]:
         """Each JSON value with its line number: one for a JSON file, one a line for JSON Lines.
         A line that cannot be parsed comes as a ReviewerError in the value's place."""
 
-    def neighbour(self, path: Path) -> "SourceFile | None":
+    def neighbour(self, path: Path, *, within: Path | None = None, claim: bool = True) -> "SourceFile | None":
         """Another file that belongs to the same run, or None if absent or outside the source.
-        Asking for it claims it: it is not read as a run of its own, nor listed as passed over."""
+        Asking for it claims it: it is not read as a run of its own, nor listed as passed over.
+        `within` narrows the folder that it, and its own neighbours, must lie in."""
 
     def notice(self, message: str) -> None:
         """Tell the organiser something in the summary. Equal messages are counted together."""

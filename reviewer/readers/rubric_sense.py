@@ -7,7 +7,7 @@ from typing import Any
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.rubric import Criterion, Rubric
-from reviewer.readers.cells import UNSCORABLE, answer_spelling, column_key
+from reviewer.readers.tables.cells import UNSCORABLE, answer_spelling, column_key
 
 Fault = tuple[tuple[str | int, ...], ReviewerError]
 

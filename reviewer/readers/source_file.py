@@ -5,7 +5,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -49,8 +49,13 @@ class DiskFile:
 
     def __init__(self, path: Path, folder: Folder) -> None:
         self.path, self.folder = path, folder
-        self.neighbours: dict[str, Path] = {}  # those it has claimed, by real path
-        self._guessed_encoding = False
+        self.neighbours: set[str] = set()  # the real paths of those it has claimed
+        self.position = 0  # characters read so far, for a progress bar
+        self._guessed_encoding = ""
+
+    @cached_property
+    def real_path(self) -> str:
+        return os.path.realpath(self.path)
 
     @cached_property
     def sha256(self) -> str:
@@ -94,22 +99,36 @@ class DiskFile:
             return stream.read()
 
     def text(self) -> str:
-        return self._decoded(self.content())
+        wide = wide_encoding(self.first_bytes)
+        return self.content().decode(wide, "replace") if wide else self._decoded(self.content())
+
+    def lines(self) -> Iterator[str]:
+        if self.size > limits.FILE_BYTES:
+            self._refuse_endless_line()
+        with self._reading(), self.open() as stream:
+            wide = wide_encoding(self.first_bytes)
+            self.position = 0
+            for line in (
+                io.TextIOWrapper(stream, wide, "replace", "\n") if wide else map(self._decoded, stream)
+            ):
+                self.position += len(line)
+                yield line
 
     def values(self) -> Iterator[tuple[int, Any]]:
         return iter(self._start.values) if self._start.is_whole else self._parsed_lines()
 
-    def neighbour(self, path: Path) -> "DiskFile | None":
+    def neighbour(self, path: Path, *, within: Path | None = None, claim: bool = True) -> "DiskFile | None":
+        folder = replace(self.folder, root=within) if within else self.folder
         try:
             real = os.path.realpath(path)
-            if not (self.folder.holds(real) and path.is_file()):
+            if not (folder.holds(real) and path.is_file()):
                 return None
         except (OSError, ValueError):  # a name too long for the system, or with a NUL in it
             return None
-        if real != os.path.realpath(self.path):
-            self.folder.claimed.add(real)
-            self.neighbours[real] = path
-        other = DiskFile(path, self.folder)
+        if claim and real != self.real_path:
+            folder.claimed.add(real)
+            self.neighbours.add(real)
+        other = DiskFile(path, folder)
         other.neighbours = self.neighbours
         return other
 
@@ -148,7 +167,7 @@ class DiskFile:
     def _first_lines(self) -> _Start:
         values: list[tuple[int, Any]] = []
         characters = 0
-        for number, line in self._lines():
+        for number, line in self._numbered_lines():
             if len(values) == _SAMPLE_LINES or characters > _SAMPLE_CHARACTERS:
                 return _Start(values, is_whole=False)
             values.append((number, self._parsed(number, line)))
@@ -156,7 +175,7 @@ class DiskFile:
         return _Start(values, is_whole=True)
 
     def _parsed_lines(self) -> Iterator[tuple[int, Any]]:
-        for number, line in self._lines():
+        for number, line in self._numbered_lines():
             yield number, self._parsed(number, line)
 
     def _parsed(self, number: int, line: str) -> Any:
@@ -165,16 +184,8 @@ class DiskFile:
         except ReviewerError as error:
             return self._at(error.at(f"line {number}"))
 
-    def _lines(self) -> Iterator[tuple[int, str]]:
-        """Those that are not blank. They end at a line feed only: U+2028 may stand inside a string."""
-        if self.size > limits.FILE_BYTES:
-            self._refuse_endless_line()
-        with self._reading(), self.open() as stream:
-            wide = wide_encoding(self.first_bytes)
-            lines = io.TextIOWrapper(stream, wide, "replace", "\n") if wide else map(self._decoded, stream)
-            for number, line in enumerate(lines, 1):
-                if line and not line.isspace():
-                    yield number, line
+    def _numbered_lines(self) -> Iterator[tuple[int, str]]:
+        return ((number, line) for number, line in enumerate(self.lines(), 1) if line and not line.isspace())
 
     def _refuse_endless_line(self) -> None:
         length = 0
@@ -186,9 +197,9 @@ class DiskFile:
                     raise self._too_large("one line is", "Save it as JSON Lines, with one run a line.")
 
     def _decoded(self, data: bytes) -> str:
-        text, guess = decode(data)
+        text, guess = decode(data, self._guessed_encoding, self.first_bytes)
         if guess and not self._guessed_encoding:
-            self._guessed_encoding = True
+            self._guessed_encoding = guess
             self.notice(f"a file that is not UTF-8 was read as {guess}")
         return text
 

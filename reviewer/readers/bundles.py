@@ -1,0 +1,170 @@
+"""Which files make one run together, and what their places say where the files say nothing."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from reviewer.model.errors import ReviewerError
+from reviewer.model.run import Run
+from reviewer.readers.file_names import stem_of
+from reviewer.readers.findings import Findings
+from reviewer.readers.records.plain import DIFF, TEXT
+from reviewer.readers.records.predictions import PREDICTIONS
+from reviewer.readers.survey import Entry
+from reviewer.readers.transcripts.formats import TRANSCRIPT_FORMATS
+
+_Key = TypeVar("_Key", bound=Hashable)
+
+# Names that harnesses give every run's file, and that therefore name no task.
+_GENERIC_STEMS = (
+    "trajectory",
+    "transcript",
+    "raw",
+    "output",
+    "answer",
+    "patch",
+    "diff",
+    "events",
+    "base_state",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Bundle:
+    entries: Sequence[Entry]  # the first is the run's source
+    task: str = ""  # for runs that name none
+    task_from: str = "file"
+    system: str = ""  # likewise
+
+
+def is_plain(entry: Entry) -> bool:
+    return entry.format in (DIFF, TEXT)
+
+
+def bundles(entries: Sequence[Entry], findings: Findings) -> list[Bundle]:
+    distinct = [same[0] for same in _grouped(entries, _file_and_labels).values()]
+    laid_out = _grouped((entry for entry in distinct if "task" in entry.labels), _labels)
+    loose = _without_stray_text([entry for entry in distinct if "task" not in entry.labels], findings)
+    groups = [*laid_out.values(), *_side_by_side(loose)]
+    named = _named([sorted(group, key=is_plain) for group in groups], findings)
+    order = {id(entry): place for place, entry in enumerate(entries)}
+    # Predictions go last, to be checked against the transcripts that they may repeat.
+    return sorted(named, key=lambda bundle: (is_harness_summary(bundle), order[id(bundle.entries[0])]))
+
+
+def is_harness_summary(bundle: Bundle) -> bool:
+    """SWE-agent and its kin write each patch twice: in the trajectory, and in a file of predictions."""
+    first = bundle.entries[0]
+    name = first.path.name
+    return first.format is PREDICTIONS and (stem_of(name) in ("preds", "all_preds") or name.endswith(".pred"))
+
+
+def _grouped(entries: Iterable[Entry], key: Callable[[Entry], _Key]) -> dict[_Key, list[Entry]]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[key(entry)].append(entry)
+    return groups
+
+
+def _file_and_labels(entry: Entry) -> Hashable:
+    return entry.real_path, *entry.labels.items()
+
+
+def _labels(entry: Entry) -> Hashable:
+    return entry.folder.root, *entry.labels.items()
+
+
+def _without_stray_text(entries: list[Entry], findings: Findings) -> list[Entry]:
+    """Among transcripts and tables, a text file is someone's notes or a log, and no answer."""
+    structured = {(entry.source, entry.labels.get("system")) for entry in entries if not is_plain(entry)}
+    kept = []
+    for entry in entries:
+        if entry.format is TEXT and (entry.source, entry.labels.get("system")) in structured:
+            findings.passed_over.append((str(entry.path), "it is plain text among runs in other formats"))
+        else:
+            kept.append(entry)
+    return kept
+
+
+def _side_by_side(entries: list[Entry]) -> list[list[Entry]]:
+    """A diff joins the transcript or text of its own stem, or the one transcript in its folder."""
+    groups = []
+    for beside in _grouped(entries, lambda entry: (entry.path.parent, *entry.labels.items())).values():
+        joinable = [entry for entry in beside if is_plain(entry) or entry.format in TRANSCRIPT_FORMATS]
+        groups += [[entry] for entry in beside if not (is_plain(entry) or entry.format in TRANSCRIPT_FORMATS)]
+        is_generic = any(stem_of(entry.path.name) in _GENERIC_STEMS for entry in joinable)
+        if is_generic and _are_one_run(joinable):
+            groups.append(joinable)
+            continue
+        for same_stem in _grouped(joinable, lambda entry: stem_of(entry.path.name)).values():
+            groups += [same_stem] if _are_one_run(same_stem) else [[entry] for entry in same_stem]
+    return groups
+
+
+def _are_one_run(entries: list[Entry]) -> bool:
+    """At most one diff, one text and one transcript."""
+    return len({entry.format.name if is_plain(entry) else "" for entry in entries}) == len(entries)
+
+
+def _named(groups: list[list[Entry]], findings: Findings) -> list[Bundle]:
+    """The task is the file's stem, or its folder's name where stems repeat within a system."""
+    named = [Bundle(group, stem_of(group[0].path.name)) for group in groups]
+    if _is_grid(nameless := [bundle for bundle in named if _has_no_system(bundle)]):
+        findings.notices[
+            "no system was named, so each folder of files was taken for one; if that is wrong, give --layout"
+        ] += len(nameless)
+        named = [
+            replace(b, system=_folder_name(b.entries[0].path)) if _has_no_system(b) else b for b in named
+        ]
+    stems = Counter(bundle.task for bundle in named)
+    keys = [(bundle.task, _system(bundle) if stems[bundle.task] > 1 else "") for bundle in named]
+    folders = defaultdict(set)
+    for key, bundle in zip(keys, named, strict=True):
+        folders[key].add(bundle.entries[0].path.parent)
+    crowds = Counter(bundle.entries[0].path.parent for bundle in named if _may_lack_task(bundle))
+    return [
+        replace(bundle, task=_folder_name(path), task_from="folder")
+        # Where a folder holds several runs, its name cannot be their task: these are further attempts.
+        if len(folders[key]) > 1 and crowds[(path := bundle.entries[0].path).parent] == 1
+        else bundle
+        for key, bundle in zip(keys, named, strict=True)
+    ]
+
+
+def _may_lack_task(bundle: Bundle) -> bool:
+    first = bundle.entries[0]
+    return "task" not in first.labels and (is_plain(first) or first.format in TRANSCRIPT_FORMATS)
+
+
+def _has_no_system(bundle: Bundle) -> bool:
+    return is_plain(bundle.entries[0]) and not bundle.entries[0].labels
+
+
+def _is_grid(plain: list[Bundle]) -> bool:
+    """Several names, each in several folders, as in `alpha/t1.diff`, `beta/t1.diff`, `alpha/t2.diff`."""
+    places = {(bundle.task, bundle.entries[0].path.parent) for bundle in plain}
+    stems = Counter(stem for stem, _ in places if stem not in _GENERIC_STEMS)
+    return len(stems) > 1 and max(stems.values()) > 1
+
+
+def _system(bundle: Bundle) -> Hashable:
+    """Enough to tell systems apart. It reads the file only where nothing cheaper settles it."""
+    first = bundle.entries[0]
+    if known := first.labels.get("system") or bundle.system:
+        return known
+    is_settled = bundle.task in (*_GENERIC_STEMS, _folder_name(first.path))
+    if is_settled or is_plain(first) or not _may_lack_task(bundle):
+        return first.format.name
+    quiet = replace(first, folder=replace(first.folder, findings=Findings()))
+    try:
+        run = next(first.format.read(quiet.open()), None)
+    except ReviewerError:
+        return first.format.name
+    return (run.system, run.harness, run.model) if isinstance(run, Run) else first.format.name
+
+
+def _folder_name(path: Path) -> str:
+    return Path(os.path.abspath(path)).parent.name or "runs"  # noqa: PTH100 (a link keeps its own name)

@@ -1,0 +1,51 @@
+"""A diff or a text as a file of its own."""
+
+import re
+from collections.abc import Iterator
+
+from reviewer.model.run import Run
+from reviewer.readers.encoding import with_line_feeds
+from reviewer.readers.file_names import stem_of, suffix_of
+from reviewer.readers.format import Format, SourceFile
+
+DIFF_SUFFIXES = (".diff", ".patch")
+TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".rst", "")
+
+_DIFF_START = re.compile(r"\s*(\x1b\[\d*m)?(diff -|Index: .*\n====|--- .*\n\+\+\+ |@@ -\d)")
+_COMMIT_START = re.compile(r"(commit|From) [0-9a-f]{40}")
+_PROMPT_STEMS = ("prompt", "task", "instruction", "instructions", "problem_statement")
+_LOG_STEMS = ("stdout", "stderr", "log", "debug")
+
+
+def _is_diff(file: SourceFile) -> bool:
+    suffix = suffix_of(file.path)
+    if suffix in DIFF_SUFFIXES or _DIFF_START.match(file.head):
+        return _is_readable(file)
+    # Anywhere else, a diff further down is one that an answer quotes.
+    return bool(not suffix or _COMMIT_START.match(file.head)) and "\ndiff --git " in file.head
+
+
+def _is_readable(file: SourceFile) -> bool:
+    return bool(file.head) or len(file.first_bytes) < len("BOM.")
+
+
+def _is_text(file: SourceFile) -> bool:
+    is_log = stem_of(file.path.name).lower() in _LOG_STEMS
+    return suffix_of(file.path) in TEXT_SUFFIXES and _is_readable(file) and not is_log
+
+
+def is_prompt(name: str) -> bool:
+    """Beside a run's other files, `prompt.txt` is what was asked and not what was answered."""
+    return stem_of(name).lower() in _PROMPT_STEMS
+
+
+def _read_diff(file: SourceFile) -> Iterator[Run]:
+    yield Run("", "", "", "", diff=with_line_feeds(file.text()))
+
+
+def _read_text(file: SourceFile) -> Iterator[Run]:
+    yield Run("", "", "", "", output=with_line_feeds(file.text()))
+
+
+DIFF = Format("diff", _is_diff, _read_diff)
+TEXT = Format("text", _is_text, _read_text)

@@ -1,0 +1,224 @@
+"""From files, folders and URLs to a stream of runs."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from pathlib import Path
+
+from reviewer.model import limits
+from reviewer.model.errors import ReviewerError
+from reviewer.model.hashing import digest, sha256
+from reviewer.model.run import Run
+from reviewer.model.text import count, storable
+from reviewer.readers.bundles import Bundle, bundles, is_harness_summary, is_plain
+from reviewer.readers.findings import Findings
+from reviewer.readers.records.merging import Part, merged
+from reviewer.readers.records.run_columns import check_mapping
+from reviewer.readers.run_ids import RunIds
+from reviewer.readers.source_file import DiskFile
+from reviewer.readers.source_names import locate
+from reviewer.readers.survey import Entry, Survey
+
+Progress = Callable[[int, int], None]
+
+_SURVEY_SHARE = 0.25  # of the progress bar
+_RUNS_A_REPORT = 500
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    layout: str = ""
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    skip_bad: bool = False
+    sha256: str = ""
+    known_files: frozenset[str] = frozenset()  # keys of `Findings.files` from earlier readings
+
+
+def read_sources(
+    sources: Sequence[str], options: ReadOptions, findings: Findings, progress: Progress | None = None
+) -> Iterator[Run]:
+    """Runs with unique ids, in one order for the same sources. `progress` gets bytes done and in all.
+
+    Finding no run is an error, unless that is because the files were already read."""
+    check_mapping(options.mapping)
+    reading = _Reading(options, findings, progress or (lambda done, total: None))
+    survey = Survey(options.layout, options.mapping, findings, reading.refuse)
+    entries = survey.entries(locate(sources, options.sha256, findings), reading.report_survey)
+    is_barren = True
+    for run in reading.runs(bundles(entries, findings)):
+        is_barren = False
+        yield run
+    if is_barren and not findings.already_read:
+        raise _nothing_found(sources, findings, survey.best_hint)
+
+
+def _nothing_found(sources: Sequence[str], findings: Findings, hint: ReviewerError | None) -> ReviewerError:
+    if first := next(iter(findings.unreadable), hint):
+        return ReviewerError(f"no runs were found. {first.place}: {first.cause}", first.cure)
+    cure = "Give a run table, predictions, transcripts, or a folder of diffs or text."
+    if findings.tasks:
+        return ReviewerError("no runs were found, only tasks and their prompts", cure)
+    return ReviewerError(f"no runs were found in {count(len(sources), 'source')}", cure)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """The runs of one file, or the one run of several."""
+
+    entry: Entry
+    files: Sequence[DiskFile]
+    runs: Iterator[Run | ReviewerError]
+    is_single: bool
+
+
+class _Reading:
+    def __init__(self, options: ReadOptions, findings: Findings, progress: Progress) -> None:
+        self._options, self._findings, self._progress = options, findings, progress
+        self._ids = RunIds()
+        self._patches: set[int] = set()  # of runs with steps, by source, task and diff
+        self._total = 0
+
+    def refuse(self, error: ReviewerError) -> None:
+        if not self._options.skip_bad:
+            raise error
+        self._findings.unreadable.append(ReviewerError(error.cause, error.cure, error.place))
+
+    def report_survey(self, done: int, total: int) -> None:
+        self._total = total
+        self._progress(int(done * _SURVEY_SHARE), total)
+
+    def runs(self, planned: Sequence[Bundle]) -> Iterator[Run]:
+        sizes = [sum(entry.size for entry in bundle.entries) for bundle in planned]
+        done, whole = 0, sum(sizes)
+        for bundle, size in zip(planned, sizes, strict=True):
+            for batch in self._batches(bundle):
+                for number, run in enumerate(self._new_runs(bundle, batch), 1):
+                    yield run
+                    if number % _RUNS_A_REPORT == 0:
+                        file = batch.files[0]
+                        self._report((done + size * min(1, file.position / file.size)) / whole)
+            done += size
+            self._report(done / whole if whole else 1)
+
+    def _report(self, share: float) -> None:
+        self._progress(int(self._total * (_SURVEY_SHARE + share * (1 - _SURVEY_SHARE))), self._total)
+
+    def _batches(self, bundle: Bundle) -> Iterator[_Batch]:
+        """Files of one run each are merged. A file of several runs stands alone."""
+        singles: list[tuple[Entry, DiskFile, Run]] = []
+        is_damaged = False
+        for entry in bundle.entries:
+            file = entry.open()
+            runs = _guarded(entry, file)
+            first = list(islice(runs, 2))
+            if not first:
+                self._findings.passed_over.append((str(entry.path), "it holds no runs"))
+            elif len(first) == 1 and isinstance(first[0], Run):
+                singles.append((entry, file, first[0]))
+            else:
+                is_damaged |= len(first) == 1
+                yield _Batch(entry, [file], chain(first, runs), is_single=False)
+        if singles:
+            if is_damaged:
+                self._findings.notices["a run was made without one of its files, which is unreadable"] += 1
+            if sum(not is_plain(entry) for entry, _, _ in singles) > 1:
+                self._findings.notices["the layout joined several transcripts or records into one run"] += 1
+            run = merged([Part(entry.path.name, entry.format, run) for entry, _, run in singles])
+            yield _Batch(singles[0][0], [file for _, file, _ in singles], iter([run]), is_single=True)
+
+    def _new_runs(self, bundle: Bundle, batch: _Batch) -> Iterator[Run]:
+        source = batch.entry.source.url or storable(str(batch.entry.path))
+        is_summary, is_first = is_harness_summary(bundle), True
+        for run in batch.runs:
+            if isinstance(run, ReviewerError):
+                self.refuse(run)
+                continue
+            system, task, attempt, notices = _labels(run, bundle, batch)
+            try:
+                if is_first and not self._is_new(batch, source, [system, task, attempt]):
+                    return
+                is_first = False
+                _check_size(run, task, source)
+                is_repeat = self._repeats_a_transcript(run, task, batch.entry, is_summary)
+                named = None if is_repeat else self._ids.assign(run, system, task, attempt, source)
+            except ReviewerError as error:
+                self.refuse(error)
+                continue
+            if named is None:
+                self._findings.repeats += 1
+                continue
+            for notice in notices:
+                self._findings.notices[notice] += 1
+            yield replace(
+                run,
+                id=named[0],
+                task=task,
+                system=system,
+                attempt=named[1],
+                format=batch.entry.format.name,
+                source=source,
+                source_sha256=batch.files[0].sha256,
+            )
+
+    def _is_new(self, batch: _Batch, source: str, labels: list[str]) -> bool:
+        """A file is known by its bytes, its neighbours' and what its first run is filed under.
+
+        Two attempts often give the same diff or answer, so plain files are known by their path too."""
+        folder = batch.entry.folder
+        neighbours = sorted({path for file in batch.files for path in file.neighbours})
+        hashes = [file.sha256 for file in (*batch.files, *(DiskFile(Path(p), folder) for p in neighbours))]
+        identity = digest([hashes, labels, batch.entry.real_path if is_plain(batch.entry) else ""])
+        if identity in self._options.known_files:
+            self._findings.already_read.append(source)
+        elif identity in self._findings.files:
+            self._findings.passed_over.append((source, f"it is a copy of {self._findings.files[identity]}"))
+        else:
+            self._findings.files[identity] = source
+            return True
+        return False
+
+    def _repeats_a_transcript(self, run: Run, task: str, entry: Entry, is_summary: bool) -> bool:
+        if not (run.steps or is_summary):
+            return False
+        patch = hash((entry.source, entry.labels.get("system"), task, run.diff.strip()))
+        if not is_summary:
+            self._patches.add(patch)
+        return is_summary and patch in self._patches
+
+
+def _guarded(entry: Entry, file: DiskFile) -> Iterator[Run | ReviewerError]:
+    try:
+        yield from entry.format.read(file)
+    except ReviewerError as error:
+        yield error if error.place else error.at(str(entry.path))
+
+
+def _labels(run: Run, bundle: Bundle, batch: _Batch) -> tuple[str, str, str, list[str]]:
+    """System, task and attempt: from the command line, else the file, else its place. With what to say."""
+    given, notices = batch.entry.labels, []
+    system = (
+        given.get("system") or run.system or "/".join(filter(None, (run.harness, run.model))) or bundle.system
+    )
+    if not system:
+        system = batch.entry.format.name
+        notices.append(f'no system was named, so it is "{system}"; name it with SYSTEM=PATH or --layout')
+    task = given.get("task") or run.task
+    if not task and run.prompt and not batch.is_single:
+        task = f"prompt-{sha256(run.prompt.strip())[:8]}"
+        notices.append(
+            "no task was named in a file of several runs, so equal prompts were taken for one task"
+        )
+    elif not task:
+        task = bundle.task
+        notices.append(f"no task was named, so it is the name of the run's {bundle.task_from}")
+    return storable(system), storable(task), given.get("attempt") or run.attempt, notices
+
+
+def _check_size(run: Run, task: str, source: str) -> None:
+    size = len(run.prompt) + len(run.diff) + len(run.output)
+    if size + sum(len(step.text) + len(step.result) for step in run.steps) > limits.ITEM_CHARACTERS:
+        raise ReviewerError(
+            f'the run of "{task}" is larger than the limit of {limits.ITEM_CHARACTERS // limits.MB} MB',
+            "Take generated or vendored files out of it, or go on without it: --skip-bad.",
+            source,
+        )

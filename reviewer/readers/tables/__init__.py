@@ -1,0 +1,1 @@
+"""Rows and cells from CSV, TSV, xlsx and JSON, whatever the table is about."""
