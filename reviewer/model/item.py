@@ -63,3 +63,13 @@ def make_item(
 ) -> Item:
     kept = tuple(sections)
     return Item(code, task, item_hash(code, task, state, forfeit, kept), kept, state, forfeit)
+
+
+class ItemHead(NamedTuple):
+    """An item without its sections."""
+
+    code: str
+    task: str
+    sha256: str
+    state: ItemState
+    forfeit: str

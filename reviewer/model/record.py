@@ -13,8 +13,8 @@ Flag = Literal["", "broken", "conflict", "recognised"]
 # These close an assignment without answers.
 CLOSING_FLAGS = ("broken", "conflict")
 
-# Why an answer is not independent. An answer with no mark is.
-Mark = Literal["after-ruling", "after-adjudicating", "after-unblinding", "after-process", "third-opinion"]
+# Why an answer is not independent; one with no mark is. `after-lock`: a later stage was already open.
+Mark = Literal["after-ruling", "after-adjudicating", "after-unblinding", "after-lock", "third-opinion"]
 
 Basis = Literal[
     "unanimous",
@@ -49,8 +49,7 @@ class Sheet:
     seconds: float = 0.0
 
 
-@dataclass(frozen=True, slots=True)
-class Judgment:
+class Judgment(NamedTuple):
     id: str
     author: str
     role: Role
@@ -65,11 +64,10 @@ class Judgment:
     imported: bool = False
     swapped: bool = False  # a pair was shown with `b` on the left
     at: str = ""  # for people to read; clocks decide nothing
-    details: Mapping[str, Any] = field(default_factory=dict)  # a model's prompt, reply, tokens and time
+    details: Mapping[str, Any] | None = None  # a model's prompt, reply, tokens and time
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(NamedTuple):
     id: str
     author: str
     item: str

@@ -1,0 +1,46 @@
+"""Every version of a study's rubric, and which old answers still stand."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reviewer.model.item import Stage
+from reviewer.model.rubric import Criterion, Rubric
+
+
+@dataclass(frozen=True)
+class Revisions:
+    rubrics: tuple[Rubric, ...]  # revision 1 first
+
+    @property
+    def current(self) -> Rubric:
+        return self.rubrics[-1]
+
+    @property
+    def number(self) -> int:
+        return len(self.rubrics)
+
+    def at(self, revision: int) -> Rubric:
+        return self.rubrics[revision - 1]
+
+    @cached_property
+    def since(self) -> dict[str, int]:
+        """For each criterion, the first revision whose answers mean what they would mean today."""
+        since = {}
+        for criterion in self.current.criteria:
+            first = self.number
+            while first > 1 and _holds(self.at(first - 1), criterion):
+                first -= 1
+            since[criterion.id] = first
+        return since
+
+    @cached_property
+    def required(self) -> frozenset[str]:
+        return frozenset(criterion.id for criterion in self.current.criteria if not criterion.optional)
+
+    @cached_property
+    def by_stage(self) -> dict[Stage, tuple[Criterion, ...]]:
+        return {stage: self.current.in_stage(stage) for stage in self.current.stages}
+
+
+def _holds(rubric: Rubric, criterion: Criterion) -> bool:
+    return criterion.id in rubric.by_id and rubric.by_id[criterion.id].meaning == criterion.meaning

@@ -1,0 +1,126 @@
+"""The stored plan, and how far each assignment has come."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from reviewer.model.hashing import digest
+from reviewer.model.item import STAGES, Stage
+from reviewer.model.plan import Assignment
+from reviewer.model.record import Flag
+from reviewer.store.database import Database
+
+# `due` is stored as the stage's place in STAGES, or 3 for none. The partial index spells out "due < 3".
+_DONE = len(STAGES)
+_COLUMNS = "reviewer, position, item, task, swapped, third_opinion, due, waiting, skipped, flag"
+
+
+class Slot(NamedTuple):
+    """An assignment with its progress, which is derived from that reviewer's own judgments."""
+
+    reviewer: str
+    position: int
+    item: str
+    task: str
+    swapped: bool
+    third_opinion: bool
+    due: Stage | None
+    waiting: bool  # for the task's other items to finish an earlier stage
+    skipped: bool
+    flag: Flag
+
+
+def _slot(row: Any) -> Slot:
+    reviewer, position, item, task, swapped, third, due, waiting, skipped, flag = row
+    stage = STAGES[due] if due < _DONE else None
+    return Slot(reviewer, position, item, task, swapped > 0, third > 0, stage, waiting > 0, skipped > 0, flag)
+
+
+class Assignments:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, assignments: Iterable[Assignment], due: Stage) -> None:
+        self._database.run_many(
+            f"INSERT INTO assignments ({_COLUMNS}) VALUES (?,?,?,?,?,?,{STAGES.index(due)},0,0,'')",
+            sorted(assignments, key=lambda assignment: (assignment.item, assignment.reviewer)),
+        )
+
+    def remove(self, reviewer: str, items: Iterable[str]) -> None:
+        sql = "DELETE FROM assignments WHERE reviewer = ? AND item = ?"
+        self._database.run_many(sql, [(reviewer, item) for item in items])
+
+    def reorder(self, reviewer: str, items: Iterable[str]) -> None:
+        sql = "UPDATE assignments SET position = ? WHERE reviewer = ? AND item = ?"
+        self._database.run_many(sql, [(place, reviewer, item) for place, item in enumerate(items, 1)])
+
+    def all(self) -> list[Slot]:
+        return self._slots("1")
+
+    def of(self, reviewer: str) -> list[Slot]:
+        return self._slots("reviewer = ? ORDER BY position", reviewer)
+
+    def of_task(self, reviewer: str, task: str) -> list[Slot]:
+        return self._slots("reviewer = ? AND task = ?", reviewer, task)
+
+    def get(self, reviewer: str, item: str) -> Slot | None:
+        return next(iter(self._slots("item = ? AND reviewer = ?", item, reviewer)), None)
+
+    def at(self, reviewer: str, position: int) -> Slot | None:
+        return next(iter(self._slots("reviewer = ? AND position = ?", reviewer, position)), None)
+
+    def ready(self, reviewer: str, most: int) -> list[Slot]:
+        """What can be worked on now: in order, with skipped items last, longest skipped first."""
+        where = "reviewer = ? AND due < 3 AND waiting = 0 ORDER BY skipped, position LIMIT ?"
+        return self._slots(where, reviewer, most)
+
+    def reviewers_by_item(self, item: str | None = None) -> dict[str, list[str]]:
+        where, values = ("", []) if item is None else ("WHERE item = ?", [item])
+        reviewers: dict[str, list[str]] = {}
+        for code, name in self._database.rows(f"SELECT item, reviewer FROM assignments {where}", *values):
+            reviewers.setdefault(code, []).append(name)
+        return reviewers
+
+    def total(self, reviewer: str) -> int:
+        return self._database.value("SELECT max(position) FROM assignments WHERE reviewer = ?", reviewer) or 0
+
+    def unfinished(self, reviewer: str) -> int:
+        sql = "SELECT count(*) FROM assignments INDEXED BY open_assignments WHERE reviewer = ? AND due < 3"
+        return int(self._database.value(sql, reviewer))
+
+    def earliest_due(self, reviewer: str, task: str) -> Stage | None:
+        due = self._database.value(
+            "SELECT min(due) FROM assignments WHERE reviewer = ? AND task = ?", reviewer, task
+        )
+        return None if due is None or due == _DONE else STAGES[int(due)]
+
+    def set_progress(self, reviewer: str, item: str, due: Stage | None, flag: Flag) -> None:
+        self._database.run(
+            "UPDATE assignments SET due = ?, flag = ?, skipped = 0 WHERE item = ? AND reviewer = ?",
+            *(_DONE if due is None else STAGES.index(due), flag, item, reviewer),
+        )
+
+    def update_waiting(self, reviewer: str, task: str) -> None:
+        waits = "(due < 3 AND due > (SELECT min(due) FROM assignments WHERE reviewer = ?1 AND task = ?2))"
+        self._database.run(
+            f"UPDATE assignments SET waiting = {waits} "
+            f"WHERE reviewer = ?1 AND task = ?2 AND waiting != {waits}",
+            *(reviewer, task),
+        )
+
+    def skip(self, reviewer: str, item: str) -> None:
+        self._database.run(
+            "UPDATE assignments SET skipped = 1 + (SELECT max(skipped) FROM assignments "
+            "WHERE reviewer = ?1 AND due < 3 AND waiting = 0) "
+            "WHERE item = ?2 AND reviewer = ?1 AND due < 3 AND waiting = 0",
+            *(reviewer, item),
+        )
+
+    def seal(self) -> str:
+        """One hash over the plan, without its progress."""
+        planned = "reviewer, position, item, task, swapped, third_opinion"
+        return digest(self._database.rows(f"SELECT {planned} FROM assignments ORDER BY item, reviewer"))
+
+    def _slots(self, where: str, *values: object) -> list[Slot]:
+        return list(
+            map(_slot, self._database.rows(f"SELECT {_COLUMNS} FROM assignments WHERE {where}", *values))
+        )

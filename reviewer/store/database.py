@@ -1,0 +1,127 @@
+"""One SQLite file: safe settings, the one transaction helper, and faults in plain words."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from reviewer.model.errors import ReviewerError
+
+# Long enough to wait out a large import; a shorter wait would turn a queue into an error.
+BUSY_SECONDS = 180
+
+_KEPT = "Everything saved before this is safe."
+_DAMAGED = ("the file is damaged", "Keep it as it is, and restore a copy made by `reviewer backup`.")
+_READ_ONLY = ("it or its folder is read-only", f"{_KEPT} Get write permission on both, then try again.")
+_FAULTS = {
+    sqlite3.SQLITE_FULL: ("the disk is full", f"{_KEPT} Free some space, then try again."),
+    sqlite3.SQLITE_IOERR: ("the disk failed or is full", f"{_KEPT} Check it, then try again."),
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: ("it or its journal cannot be opened", _READ_ONLY[1]),
+    sqlite3.SQLITE_BUSY: ("another program is holding it", f"{_KEPT} Close that program, then try again."),
+    sqlite3.SQLITE_NOTADB: ("the file is damaged, or is not one of reviewer's", _DAMAGED[1]),
+}
+
+
+class StorageError(ReviewerError):
+    """The file could not be read or written. The transaction under way was undone."""
+
+
+class Database:
+    """Safe to share between threads: a transaction holds the lock until it ends."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        try:
+            self.connection = sqlite3.connect(
+                f"{path.absolute().as_uri()}?mode=rw",
+                uri=True,
+                timeout=BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+        except sqlite3.Error as fault:
+            raise self._explain(fault) from None
+        # The default rollback journal stays: under WAL a study could not be copied as one file.
+        for setting in ("synchronous=FULL", "foreign_keys=ON", "trusted_schema=OFF", "secure_delete=ON"):
+            self.run(f"PRAGMA {setting}")
+
+    @classmethod
+    def create(cls, path: Path, mode: int = 0o666) -> "Database":
+        path.touch(mode, exist_ok=False)
+        return cls(path)
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        """Fetched at once, since a read left open would block every writer."""
+        with self._lock:
+            try:
+                return self.connection.execute(sql, values).fetchall()
+            except sqlite3.Error as fault:
+                raise self._explain(fault) from None
+
+    def value(self, sql: str, *values: object) -> Any:
+        found = self.rows(sql, *values)
+        return found[0][0] if found else None
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def run(self, sql: str, *values: object) -> None:
+        self.rows(sql, *values)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._lock:
+            try:
+                self.connection.executemany(sql, rows)
+            except sqlite3.Error as fault:
+                raise self._explain(fault) from None
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """All or nothing; an inner one joins the outer. With `write=False`, one consistent view.
+
+        Writers begin IMMEDIATE: a deferred one fails as "locked" instead of waiting its turn.
+        """
+        with self._lock:
+            if self.connection.in_transaction:
+                yield
+                return
+            self.run("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield
+                self.run("COMMIT")
+            except sqlite3.Error as fault:
+                raise self._explain(fault) from None
+            finally:
+                if self.connection.in_transaction:
+                    self.run("ROLLBACK")
+
+    def copy_to(self, target: Path) -> None:
+        """A consistent copy, whoever else is writing."""
+        with self.transaction(write=False), closing(Database(target)) as copy:
+            self.run("SELECT count(*) FROM sqlite_master")  # takes the read lock, waiting if need be
+            try:
+                self.connection.backup(copy.connection)
+            except sqlite3.Error as fault:
+                raise copy._explain(fault) from None
+
+    def check_pages(self) -> None:
+        verdict = self.value("PRAGMA integrity_check(1)")
+        if verdict != "ok":
+            raise self.damaged(verdict.replace("\n", " "))
+
+    def damaged(self, detail: object) -> StorageError:
+        return StorageError(f"{_DAMAGED[0]} ({detail})", _DAMAGED[1], str(self.path))
+
+    def close(self) -> None:
+        with self._lock:
+            self.connection.close()
+
+    def _explain(self, fault: sqlite3.Error) -> StorageError:
+        primary_code = getattr(fault, "sqlite_errorcode", 0) & 0xFF
+        if primary_code not in _FAULTS:
+            return self.damaged(fault)
+        return StorageError(*_FAULTS[primary_code], str(self.path))

@@ -1,0 +1,78 @@
+"""The stored items."""
+
+import json
+from collections.abc import Collection
+
+from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.hashing import digest
+from reviewer.model.item import Item, ItemHead, Landmark, Section, Stage
+from reviewer.store.database import Database
+
+_HEAD = "SELECT code, task, sha256, state, forfeit FROM items"
+
+
+class Items:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, item: Item) -> None:
+        self._database.run(
+            "INSERT INTO items VALUES (?,?,?,?,?) ON CONFLICT DO UPDATE SET sha256 = excluded.sha256",
+            *(item.code, item.task, item.sha256, item.state, item.forfeit),
+        )
+        self._database.run_many(
+            "INSERT INTO sections VALUES (?,?,?,?,?,?,?,?)",
+            [
+                (item.code, n, s.title, s.kind, s.stage, s.side, _landmarks_text(s), s.text)
+                for n, s in enumerate(item.sections)
+            ],
+        )
+
+    def clear_sections(self) -> None:
+        self._database.run("DELETE FROM sections")
+
+    def heads(self) -> list[ItemHead]:
+        """Every item, in order of code."""
+        return list(map(ItemHead._make, self._database.rows(f"{_HEAD} ORDER BY code")))
+
+    def find(self, code: str) -> ItemHead | None:
+        rows = self._database.rows(f"{_HEAD} WHERE code = ?", code)
+        return ItemHead._make(rows[0]) if rows else None
+
+    def head(self, code: str) -> ItemHead:
+        found = self.find(code) or self.find(code.strip().upper())
+        if found is None:
+            near = self._database.column(
+                "SELECT code FROM items WHERE code LIKE ? LIMIT 5000", f"{code[:1]}%"
+            )
+            raise ReviewerError(
+                f'there is no item "{code}"',
+                f"{did_you_mean(code, near)}An item's code stands at the top of its screen.",
+                str(self._database.path),
+            )
+        return found
+
+    def get(self, code: str, stages: Collection[Stage] = ("product", "process")) -> Item:
+        """The item, with only the sections of those stages."""
+        head = self.head(code)
+        rows = self._database.rows(
+            "SELECT title, kind, stage, text, side, landmarks FROM sections "
+            f"WHERE item = ? AND stage IN ({','.join('?' * len(stages))}) ORDER BY place",
+            *(head.code, *stages),
+        )
+        try:
+            sections = tuple(
+                Section(title, kind, stage, text, side, tuple(map(Landmark._make, json.loads(marks or "[]"))))
+                for title, kind, stage, text, side, marks in rows
+            )
+        except (ValueError, TypeError):
+            raise self._database.damaged(f"item {head.code} cannot be read") from None
+        return Item(head.code, head.task, head.sha256, sections, head.state, head.forfeit)
+
+    def seal(self) -> str:
+        """One hash over every item's hash."""
+        return digest(self._database.rows("SELECT code, sha256 FROM items ORDER BY code"))
+
+
+def _landmarks_text(section: Section) -> str:
+    return json.dumps(section.landmarks, separators=(",", ":")) if section.landmarks else ""

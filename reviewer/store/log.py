@@ -1,0 +1,121 @@
+"""The append-only, hash-chained log of everything said and done."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from reviewer.model.record import Judgment, Role, Ruling
+from reviewer.store.bookmarks import Bookmarks
+from reviewer.store.database import Database
+from reviewer.store.entries import Entry, Kind, judgment_from, ruling_from
+
+_Parsed = TypeVar("_Parsed")
+_COLUMNS = "id, kind, author, role, item, body"
+_PAGE = 5_000
+
+
+def _where(kind: Kind, filters: dict[str, str | None]) -> tuple[str, list[str]]:
+    given = {"kind": kind} | {column: value for column, value in filters.items() if value is not None}
+    # Without statistics, SQLite would rather walk every judgment than look one item up.
+    index = "INDEXED BY idx_log_item_kind" if "item" in given else ""
+    return f"log {index} WHERE {' AND '.join(f'{column} = ?' for column in given)}", list(given.values())
+
+
+class Log:
+    """Filters are `role`, `author` and `item`; None matches all."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._bookmarks = Bookmarks(database)
+
+    @property
+    def head(self) -> str:
+        """Kept apart from the entries, so that cutting off the last ones shows."""
+        return self._bookmarks.get("head")
+
+    @property
+    def length(self) -> int:
+        return self._database.value("SELECT max(seq) FROM log") or 0
+
+    def append(self, *entries: Entry) -> None:
+        with self._database.transaction():
+            chain, rows = self.head, []
+            for entry in entries:
+                chain = entry.chained_to(chain)
+                rows.append((*entry, chain))
+            self._database.run_many(f"INSERT INTO log ({_COLUMNS}, chain) VALUES (?,?,?,?,?,?,?)", rows)
+            self._bookmarks.set("head", chain)
+
+    def entries(self, kind: Kind, **filters: str | None) -> list[Entry]:
+        return self._parsed(Entry._make, kind, filters)
+
+    def judgments(
+        self, role: Role = "reviewer", *, author: str | None = None, item: str | None = None
+    ) -> list[Judgment]:
+        return self._parsed(judgment_from, "judgment", {"role": role, "author": author, "item": item})
+
+    def rulings(self, *, item: str | None = None) -> list[Ruling]:
+        return self._parsed(ruling_from, "ruling", {"item": item})
+
+    def some_judgments(self, author: str, most: int) -> list[Judgment]:
+        """A reviewer's judgments in order of item code, which is a random sample."""
+        where, values = _where("judgment", {"role": "reviewer", "author": author})
+        rows = self._database.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {most}", *values)
+        return self._parse(judgment_from, rows)
+
+    def has(self, kind: Kind, **filters: str | None) -> bool:
+        where, values = _where(kind, filters)
+        return bool(self._database.rows(f"SELECT 1 FROM {where} LIMIT 1", *values))
+
+    def count(self, kind: Kind, **filters: str | None) -> int:
+        where, values = _where(kind, filters)
+        return int(self._database.value(f"SELECT count(*) FROM {where}", *values))
+
+    def items_with(self, kind: Kind, **filters: str | None) -> set[str]:
+        where, values = _where(kind, filters)
+        return set(self._database.column(f"SELECT item FROM {where}", *values))
+
+    def items_judged(self, role: Role) -> dict[str, int]:
+        """How many items each author has a judgment on."""
+        sql = "SELECT author, count(DISTINCT item) FROM log WHERE kind = 'judgment' AND role = ? GROUP BY 1"
+        return dict(self._database.rows(sql, role))
+
+    def latest(self, *kinds: Kind) -> Entry | None:
+        rows = self._database.rows(
+            f"SELECT {_COLUMNS} FROM log WHERE seq = "
+            f"(SELECT max(+seq) FROM log WHERE kind IN ({','.join('?' * len(kinds))}))",
+            *kinds,
+        )
+        return Entry._make(rows[0]) if rows else None
+
+    def find(self, entry_id: str) -> Entry | None:
+        rows = self._database.rows(f"SELECT {_COLUMNS} FROM log WHERE id = ?", entry_id)
+        return Entry._make(rows[0]) if rows else None
+
+    def items_answered_after(self, length: int) -> set[str]:
+        sql = "SELECT item FROM log WHERE seq > ? AND +kind IN ('judgment', 'ruling') AND +role != 'judge'"
+        return set(self._database.column(sql, length))
+
+    def walk(self, length: int | None = None) -> Iterator[tuple[int, Entry, str]]:
+        """Number, entry and chain hash, in order. A page at a time, so that writers are not held up."""
+        last, length = 0, self.length if length is None else length
+        sql = f"SELECT seq, {_COLUMNS}, chain FROM log WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {_PAGE}"
+        while page := self._database.rows(sql, last, length):
+            last = page[-1][0]
+            yield from ((row[0], Entry._make(row[1:-1]), row[-1]) for row in page)
+
+    def _parsed(
+        self, parse: Callable[[Any], _Parsed], kind: Kind, filters: dict[str, str | None]
+    ) -> list[_Parsed]:
+        where, values = _where(kind, filters)
+        if kind == "judgment" and filters == {"role": "reviewer", "author": None, "item": None}:
+            # Nearly the whole table: reading it straight through is several times quicker.
+            where = where.replace("log", "log NOT INDEXED", 1)
+        return self._parse(
+            parse, self._database.rows(f"SELECT {_COLUMNS} FROM {where} ORDER BY seq", *values)
+        )
+
+    def _parse(self, parse: Callable[[Any], _Parsed], rows: Iterable[Any]) -> list[_Parsed]:
+        try:
+            return [parse(row) for row in rows]
+        except (ValueError, KeyError, TypeError):
+            raise self._database.damaged("an entry of the log cannot be read") from None

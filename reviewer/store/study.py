@@ -1,0 +1,189 @@
+"""An open review.db or packet: everything but who made the runs."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.item import Stage
+from reviewer.model.plan import Order
+from reviewer.model.record import Role
+from reviewer.model.revisions import Revisions
+from reviewer.model.rubric import Rubric
+from reviewer.model.rubric_document import rubric_from
+from reviewer.model.text import listed, one_line
+from reviewer.store.assignments import Assignments
+from reviewer.store.database import Database
+from reviewer.store.disputes import KeptDisputes
+from reviewer.store.drafts import Drafts
+from reviewer.store.entries import Entry, Kind, event
+from reviewer.store.items import Items
+from reviewer.store.location import find_study_file
+from reviewer.store.log import Log
+from reviewer.store.schema import REVIEW_FORMAT
+
+
+@dataclass(frozen=True)
+class Design:
+    """Fixed when the study is made."""
+
+    per_item: int = 2
+    order: Order = "by-task"
+    pairs: bool = False
+    guess: bool = False
+    human_share: float = 1.0
+
+
+@dataclass(frozen=True)
+class Census:
+    runs: int
+    empty_runs: int
+    unreviewed_runs: int  # records that came without content, and runs that could not be paired
+    items: int  # those that can be reviewed
+    tasks: int
+    systems: int
+    system_names: tuple[str, ...] = ()  # sorted, and only where reviewers are asked to guess
+
+
+@dataclass(frozen=True)
+class Packet:
+    """What makes a file one person's share of a study."""
+
+    id: str
+    name: str
+    holder: str
+    role: Role
+    unblinded: bool
+    consensus: bool = False
+    scored: tuple[str, ...] = ()  # items that an adjudicator under --consensus also reviewed
+
+
+class Study:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.path = database.path
+        self.transaction = database.transaction
+        self.log = Log(database)
+        self.items = Items(database)
+        self.assignments = Assignments(database)
+        self.drafts = Drafts(database)
+        self.disputes = KeptDisputes(database)
+        self._revisions = Revisions(())
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        return cls(REVIEW_FORMAT.create(path))
+
+    @classmethod
+    def open(cls, name: str | os.PathLike[str], *, packets: bool = False) -> Self:
+        """By bare name or path. A packet is refused unless `packets` is true."""
+        study = cls(REVIEW_FORMAT.open(find_study_file(name)))
+        if study.packet and not packets:
+            study.close()
+            raise ReviewerError(
+                "this is a packet, and the command needs the study",
+                "Bring its answers in with `reviewer merge STUDY PACKET`.",
+                str(study.path),
+            )
+        return study
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def id(self) -> str:
+        return str(self._opening["study"])
+
+    @property
+    def name(self) -> str:
+        return self.packet.name if self.packet else self.path.absolute().parent.name
+
+    @cached_property
+    def design(self) -> Design:
+        return Design(**self._opening["design"])
+
+    @cached_property
+    def packet(self) -> Packet | None:
+        fields = self._opening.get("packet")
+        return Packet(**fields | {"scored": tuple(fields["scored"])}) if fields else None
+
+    @property
+    def census(self) -> Census:
+        fields = self.latest_data("created", "packet", "added")["census"]
+        return Census(**fields | {"system_names": tuple(fields["system_names"])})
+
+    @property
+    def revisions(self) -> Revisions:
+        """Always up to date, since the rubric can be amended while a screen is open."""
+        if self.log.count("rubric") != self._revisions.number or not self._revisions.number:
+            try:
+                rubrics = [rubric_from(entry.data["rubric"]) for entry in self.log.entries("rubric")]
+                self._revisions = Revisions((rubrics[0], *rubrics[1:]))
+            except (ValueError, LookupError, TypeError):
+                raise self.database.damaged("its rubric cannot be read") from None
+        return self._revisions
+
+    @property
+    def rubric(self) -> Rubric:
+        return self.revisions.current
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return (*self.rubric.stages, "guess") if self.design.guess else self.rubric.stages
+
+    @property
+    def unblinded(self) -> bool:
+        return self.packet.unblinded if self.packet else self.log.has("unblinded")
+
+    def people(self, role: Role) -> list[str]:
+        return [entry.author for entry in self.log.entries("enrolled", role=role)]
+
+    def find_person(self, name: str, role: Role) -> str | None:
+        """The enrolled spelling of a name, whatever its case."""
+        return {known.casefold(): known for known in self.people(role)}.get(name.strip().casefold())
+
+    def reviewer(self, name: str) -> str:
+        found = self.find_person(name, "reviewer")
+        if found is None:
+            known = self.people("reviewer")
+            more = "" if self.packet else " Add one with `reviewer assign STUDY --add NAME`."
+            raise ReviewerError(
+                f'"{name}" is not a reviewer here',
+                f"{did_you_mean(name, known)}Reviewers: {listed(known) or 'none'}.{more}",
+                str(self.path),
+            )
+        return found
+
+    def enrol(self, name: str, role: Role) -> str:
+        """Add a person unless already there, and give their enrolled spelling."""
+        name = name.strip()
+        if not name or name != one_line(name):
+            raise ReviewerError(
+                f'"{one_line(name)}" cannot be a name', "Use visible characters, on one line."
+            )
+        with self.transaction():
+            if known := self.find_person(name, role):
+                return known
+            self.log.append(event("enrolled", {}, author=name, role=role))
+        return name
+
+    def latest_data(self, *kinds: Kind) -> dict[str, Any]:
+        entry: Entry | None = self.log.latest(*kinds)
+        try:
+            if entry:
+                return entry.data
+        except ValueError:
+            pass
+        raise self.database.damaged(f'its "{kinds[0]}" entry cannot be read')
+
+    @cached_property
+    def _opening(self) -> dict[str, Any]:
+        return self.latest_data("created", "packet")

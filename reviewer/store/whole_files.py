@@ -1,0 +1,77 @@
+"""Files and folders that appear whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from reviewer.model.errors import ReviewerError
+
+_SUFFIX = ".partial"
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A free path beside `target`. The file or folder made there takes its place on success.
+
+    An existing file is replaced; an existing folder only if it is empty.
+    """
+    target = target.resolve()
+    staging = target.with_name(f".{target.name}.{os.getpid()}{_SUFFIX}")
+    new_parents = [parent for parent in target.parents if not parent.exists()]
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _sweep(target)
+        yield staging
+        for path in (*(staging.rglob("*") if staging.is_dir() else ()), staging):
+            _flush(path)
+        staging.replace(target)
+        _flush(target.parent)
+    except BaseException as fault:
+        _remove(staging)
+        for parent in new_parents:
+            with suppress(OSError):
+                parent.rmdir()
+        if isinstance(fault, OSError):
+            cure = "Nothing was written. Check the path, its permissions and the free space."
+            raise ReviewerError(f"cannot write it: {fault.strerror}", cure, str(target)) from None
+        raise
+
+
+def _sweep(target: Path) -> None:
+    """Remove what a killed process left: it may hold a key."""
+    prefix = f".{target.name}."
+    for path in target.parent.glob(f".*{_SUFFIX}*"):
+        owner = path.name.removeprefix(prefix).partition(_SUFFIX)[0]
+        if owner.isdecimal() and (int(owner) == os.getpid() or not _is_running(int(owner))):
+            _remove(path)
+
+
+def _is_running(process: int) -> bool:
+    if os.name != "posix":
+        return True
+    try:
+        os.kill(process, 0)
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:
+        pass
+    return True
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+def _flush(path: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
