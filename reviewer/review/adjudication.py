@@ -1,0 +1,121 @@
+"""One adjudicator's session: the queue, answers under letters, and rulings."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from reviewer.model.errors import ReviewerError
+from reviewer.model.item import Item
+from reviewer.model.record import Flag, LineNote, Ruling
+from reviewer.model.rubric import Answer, Criterion
+from reviewer.review.finals import Split
+from reviewer.review.opinions import Opinion, unsuperseded
+from reviewer.review.queue import open_disputes, refresh_disputes
+from reviewer.review.rulings import items_scored_by, record_ruling, record_sight, under_letters
+from reviewer.review.standing import Standing, standing_of
+from reviewer.store.disputes import OpenDispute
+from reviewer.store.study import Study
+
+
+class Voice(NamedTuple):
+    """One reviewer's say on an item, under a letter."""
+
+    letter: str
+    answers: dict[str, Answer]
+    notes: dict[str, str]  # by criterion; "" is the item as a whole
+    line_notes: tuple[LineNote, ...]
+    flag: Flag
+    swapped: bool  # they saw the pair the other way round, so "A" in their notes is B here
+
+
+class Question(NamedTuple):
+    criterion: Criterion
+    split: Split | None  # None once a ruling is in force
+    ruling: Ruling | None  # the latest, even if stale. Its author is not for the screen
+
+
+@dataclass(frozen=True)
+class Case:
+    item: Item
+    voices: tuple[Voice, ...]
+    questions: tuple[Question, ...]  # disputed or ruled criteria, in the rubric's order
+    revision: int
+    standing: Standing  # holds names: not for the screen
+
+
+class AdjudicationSession:
+    """Its methods may be called from any thread. A save that fails raises ReviewerError."""
+
+    def __init__(self, study: Study, name: str, consensus: bool = False) -> None:
+        if packet := study.packet:
+            if packet.role != "adjudicator":
+                raise ReviewerError(
+                    "this is a reviewer's packet", "Open it with `reviewer score`.", str(study.path)
+                )
+            if name.casefold() != packet.holder.casefold():
+                raise ReviewerError(f"this packet is {packet.holder}'s", "Leave out --as.", str(study.path))
+            consensus = packet.consensus
+        self.study = study
+        self.adjudicator = study.enrol(name, "adjudicator")
+        self.consensus = consensus
+        self._barred = set() if consensus else items_scored_by(study, self.adjudicator)
+        # Disputes left out of the queue because this person scored them; set by `queue`.
+        self.withheld = 0
+        # Loads an item ahead without putting a sight of it on the record; `open` gives the same object.
+        self.item = lru_cache(maxsize=3)(study.items.get)
+
+    def queue(self) -> list[OpenDispute]:
+        """Worst first. It takes time on a large study: call it once, then follow what `rule` returns."""
+        disputes = open_disputes(self.study)
+        allowed = [dispute for dispute in disputes if dispute.item not in self._barred]
+        self.withheld = len(disputes) - len(allowed)
+        return allowed
+
+    def ruled(self) -> list[str]:
+        """Items with a ruling, open to revisit. A stale one is in the queue as well."""
+        return sorted(self.study.log.items_with("ruling") - self._barred)
+
+    def open(self, code: str) -> Case:
+        if code in self._barred:
+            raise ReviewerError(f"you scored {code}", "Pass --consensus to rule on your own items.")
+        record_sight(self.study, self.adjudicator, code)
+        with self.study.transaction(write=False):
+            standing, revisions = standing_of(self.study, code), self.study.revisions
+        latest = {
+            ruling.criterion: ruling
+            for ruling in unsuperseded(standing.rulings)
+            if ruling.revision >= revisions.since.get(ruling.criterion, revisions.number + 1)
+        } | standing.in_force
+        questions = tuple(
+            Question(criterion, standing.disputes.get(criterion.id), latest.get(criterion.id))
+            for criterion in revisions.current.criteria
+            if criterion.id in standing.disputes or criterion.id in latest
+        )
+        voices = tuple(_voice(*dealt) for dealt in under_letters(self.study, standing).items())
+        return Case(self.item(code), voices, questions, revisions.number, standing)
+
+    def rule(self, case: Case, criterion: str, answer: Answer | None, reason: str) -> Case:
+        """None rules it unscorable. Returns the case as it now stands: settled when no split is left."""
+        with self.study.transaction():
+            record_ruling(
+                self.study,
+                self.adjudicator,
+                case.standing,
+                criterion,
+                answer,
+                reason,
+                revision=case.revision,
+                consensus=self.consensus,
+            )
+            refresh_disputes(self.study)
+        return self.open(case.item.code)
+
+
+def _voice(letter: str, opinion: Opinion) -> Voice:
+    sheets = [judgment.sheet for stage, judgment in sorted(opinion.latest.items()) if stage != "guess"]
+    notes = {name: note for sheet in sheets for name, note in sheet.notes.items()}
+    if overall := [sheet.notes[""] for sheet in sheets if "" in sheet.notes]:
+        notes[""] = "\n".join(overall)
+    line_notes = tuple(note for sheet in sheets for note in sheet.line_notes)
+    swapped = any(judgment.swapped for judgment in opinion.latest.values())
+    return Voice(letter, opinion.answers, notes, line_notes, opinion.flag, swapped)

@@ -1,0 +1,98 @@
+"""What one person's judgments on one item come to, after revisions, clashes and amendments."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+from reviewer.model.item import Stage
+from reviewer.model.record import CLOSING_FLAGS, Flag, Judgment, Ruling
+from reviewer.model.revisions import Revisions
+from reviewer.model.rubric import Answer, Criterion
+
+_Said = TypeVar("_Said", Judgment, Ruling)
+
+
+class Opinion(NamedTuple):
+    author: str
+    # The judgment whose answer counts for disputes and final answers, by criterion.
+    sources: dict[str, Judgment]
+    # The last answers given independently: the only ones that agreement uses.
+    independent: dict[str, Answer]
+    latest: dict[Stage, Judgment]  # a stage with clashing judgments has none
+    owed: tuple[Criterion, ...]
+    closed_by: Judgment | None = None  # flagged as broken, or as a conflict of interest
+    clashing: bool = False
+
+    @property
+    def answers(self) -> dict[str, Answer]:
+        return {name: judgment.sheet.answers[name] for name, judgment in self.sources.items()}
+
+    @property
+    def flag(self) -> Flag:
+        judgments = [self.closed_by] if self.closed_by else self.latest.values()
+        return next((judgment.sheet.flag for judgment in judgments if judgment.sheet.flag), "")
+
+
+def unsuperseded(said: Sequence[_Said]) -> list[_Said]:
+    replaced = {name for each in said for name in each.supersedes}
+    return [each for each in said if each.id not in replaced]
+
+
+def opinion_of(author: str, judgments: Sequence[Judgment], revisions: Revisions) -> Opinion:
+    """`judgments` is all that this author has said on the item, in any order."""
+    if len(judgments) == 1 and (plain := _plain_opinion(judgments[0], revisions)):
+        return plain
+    heads: dict[Stage, list[Judgment]] = {}
+    for judgment in unsuperseded(judgments):
+        heads.setdefault(judgment.stage, []).append(judgment)
+    latest = {stage: found[0] for stage, found in heads.items() if len(found) == 1}
+    clashing = len(latest) < len(heads)
+    for _, judgment in sorted(latest.items()):
+        if judgment.sheet.flag in CLOSING_FLAGS and judgment.stage != "guess":
+            return Opinion(author, {}, {}, latest, (), judgment, clashing)
+
+    sources, independent, owed = {}, {}, []
+    for stage, criteria in revisions.by_stage.items():
+        lineage = _lineage(latest[stage], judgments) if stage in latest else []
+        for criterion in criteria:
+            name = criterion.id
+            valid = [
+                judgment
+                for judgment in lineage
+                if judgment.revision >= revisions.since[name]
+                and (criterion.optional or name in judgment.sheet.answers)
+            ]
+            if not valid:
+                if not (criterion.optional and lineage and name not in lineage[0].sheet.answers):
+                    owed.append(criterion)
+                continue
+            # A change after the lock is left out, unless there is no earlier answer to fall back on.
+            counted = next((judgment for judgment in valid if "after-lock" not in judgment.marks), valid[-1])
+            if name in counted.sheet.answers:
+                sources[name] = counted
+            unmarked = next((judgment for judgment in valid if not judgment.marks), None)
+            if unmarked and name in unmarked.sheet.answers:
+                independent[name] = unmarked.sheet.answers[name]
+    return Opinion(author, sources, independent, latest, tuple(owed), None, clashing)
+
+
+def _plain_opinion(judgment: Judgment, revisions: Revisions) -> Opinion | None:
+    """The common case, worked out quickly: one complete, unmarked judgment under today's rubric."""
+    answers = judgment.sheet.answers
+    if judgment.marks or judgment.sheet.flag or judgment.revision != revisions.number:
+        return None
+    if len(revisions.by_stage) > 1 or judgment.stage == "guess" or not revisions.required <= answers.keys():
+        return None
+    sources = dict.fromkeys(answers, judgment)
+    return Opinion(judgment.author, sources, dict(answers), {judgment.stage: judgment}, ())
+
+
+def _lineage(head: Judgment, judgments: Sequence[Judgment]) -> list[Judgment]:
+    """The judgment and those it revised, newest first. Past a clash, it follows the side that was picked."""
+    earlier = {judgment.id: judgment for judgment in judgments if judgment is not head}
+    lineage = [head]
+    while parents := [earlier.pop(name) for name in lineage[-1].supersedes if name in earlier]:
+        picked = [p for p in parents if len(parents) == 1 or p.sheet.answers == lineage[-1].sheet.answers]
+        if not picked:
+            break
+        lineage.append(picked[0])
+    return lineage

@@ -1,0 +1,77 @@
+"""Practice items: known answers, shown first, and counted in no statistic."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from reviewer.model.item import Item, Landmark, Section, make_item
+from reviewer.model.record import Sheet
+from reviewer.model.rubric import Answer, Criterion
+from reviewer.review.finals import split_of
+from reviewer.store.entries import Entry, event, sheet_data
+from reviewer.store.study import Study
+
+
+@dataclass(frozen=True)
+class PracticeItem:
+    item: Item
+    reference: Mapping[str, Answer]
+    explanation: str
+
+
+class Check(NamedTuple):
+    criterion: Criterion
+    given: Answer | None
+    expected: Answer
+    right: bool  # within the criterion's tolerance
+
+
+class Feedback(NamedTuple):
+    checks: tuple[Check, ...]
+    explanation: str
+
+
+def practice_entry(items: Sequence[PracticeItem], revision: int) -> Entry:
+    return event("practice-items", {"items": [asdict(each) for each in items], "revision": revision})
+
+
+def practice_items(study: Study) -> list[PracticeItem]:
+    """Without the known answers that an amendment has outdated."""
+    entry = study.log.latest("practice-items")
+    if entry is None:
+        return []
+    data, since = entry.data, study.revisions.since
+    standing = {name for name, first in since.items() if first <= data["revision"]}
+    items = []
+    for each in data["items"]:
+        sections = (
+            Section(**fields | {"landmarks": tuple(map(Landmark._make, fields["landmarks"]))})
+            for fields in each["item"]["sections"]
+        )
+        item = make_item(each["item"]["code"], each["item"]["task"], sections)
+        if reference := {name: answer for name, answer in each["reference"].items() if name in standing}:
+            items.append(PracticeItem(item, reference, each["explanation"]))
+    return items
+
+
+def record_practice(study: Study, reviewer: str, practice: PracticeItem, sheet: Sheet) -> Feedback:
+    checks = []
+    for criterion in study.rubric.criteria:
+        if criterion.id in practice.reference:
+            given, expected = sheet.answers.get(criterion.id), practice.reference[criterion.id]
+            right = given is not None and split_of(criterion, [given, expected]) is None
+            checks.append(Check(criterion, given, expected, right))
+    data = sheet_data(sheet) | {"right": sum(check.right for check in checks), "asked": len(checks)}
+    with study.transaction():
+        study.log.append(event("practice", data, reviewer, "reviewer", practice.item.code))
+        study.drafts.discard(reviewer, practice.item.code, "product")
+    return Feedback(tuple(checks), practice.explanation)
+
+
+def practice_score(study: Study, reviewer: str) -> tuple[int, int]:
+    """Answers right and answers asked. An item done twice, in two packets, counts at its worst."""
+    worst: dict[str, tuple[int, int]] = {}
+    for entry in study.log.entries("practice", role="reviewer", author=reviewer):
+        result = entry.data["right"], entry.data["asked"]
+        worst[entry.item] = min(result, worst.get(entry.item, result))
+    return sum(right for right, _ in worst.values()), sum(asked for _, asked in worst.values())

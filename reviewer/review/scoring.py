@@ -1,0 +1,231 @@
+"""One reviewer's scoring session. It loads nobody else's answers."""
+
+from collections import deque
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from reviewer.model.errors import ReviewerError
+from reviewer.model.item import STAGES, Item, Stage
+from reviewer.model.record import CLOSING_FLAGS, Sheet
+from reviewer.review.practice import Feedback, PracticeItem, practice_items, record_practice
+from reviewer.review.sheets import gaps, turned_item, turned_sheet
+from reviewer.review.submit import record_judgment
+from reviewer.review.work import Work, prepare, stage_reached, visible_stages
+from reviewer.store.assignments import Slot
+from reviewer.store.study import Study
+
+_PACE_SAMPLE = 30
+_FEWEST_FOR_A_PACE = 3
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    seconds_left: float | None  # None until there is a pace to go by
+
+
+class OwnItem(NamedTuple):
+    position: int
+    code: str
+    state: Literal["done", "flagged", "skipped", "started", "to do"]
+
+
+class ScoringSession:
+    """Its methods may be called from any thread. A save that fails raises ReviewerError."""
+
+    def __init__(self, study: Study, name: str) -> None:
+        if study.packet and study.packet.role != "reviewer":
+            raise ReviewerError(
+                "this is an adjudicator's packet", "Open it with `reviewer adjudicate`.", str(study.path)
+            )
+        self.study = study
+        self.reviewer = study.reviewer(name)
+        practised = study.log.items_with("practice", role="reviewer", author=self.reviewer)
+        self._practice = practice_items(study)
+        self._to_practise = [each for each in self._practice if each.item.code not in practised]
+        earlier = study.log.some_judgments(self.reviewer, _PACE_SAMPLE)
+        # True until their first submission: the time to show the rubric's instructions.
+        self.is_new = not earlier and not practised
+        self._pace = deque((j.sheet.seconds for j in earlier if j.sheet.seconds), _PACE_SAMPLE)
+        self._unfinished = study.assignments.unfinished(self.reviewer)
+        self._tasks_seen: set[str] = set()
+        self._trail: list[tuple[str, Stage]] = []
+        self._item = lru_cache(maxsize=3)(self._load)
+
+    def start(self) -> Work | None:
+        """Where they left half-given answers, or else what is next."""
+        draft = None if self._to_practise else self.study.drafts.latest(self.reviewer)
+        slot = self.study.assignments.get(self.reviewer, draft[0]) if draft else None
+        if draft and slot and not slot.skipped and draft[1] in self.study.stages:
+            return self.open(*draft)
+        return self.next()
+
+    def next(self) -> Work | None:
+        """The first unscored item, skipped ones last. None when all is done."""
+        if self._to_practise:
+            return self._practice_work(self._to_practise[0])
+        with self.study.transaction(write=False):
+            ready = self.study.assignments.ready(self.reviewer, 1)
+            return self.open(ready[0].item) if ready else None
+
+    def upcoming(self, work: Work) -> Item | None:
+        """Load the item likely to follow, so that `next` returns this very object without waiting."""
+        for slot in self.study.assignments.ready(self.reviewer, 2):
+            if slot.item != work.item.code and slot.due:
+                return self._item(slot.item, visible_stages(self.study, slot.due), slot.swapped)
+        return None
+
+    def open(self, code: str, stage: Stage | None = None) -> Work:
+        """One of their own items: at the stage that is due, and never at one that is not open yet."""
+        with self.study.transaction(write=False):
+            slot = self._slot(code)
+            wanted = stage or slot.due or self._stage_to_revisit(slot)
+            stage = min(wanted, stage_reached(self.study, slot), key=STAGES.index)
+            item = self._item(slot.item, visible_stages(self.study, stage), slot.swapped)
+            return prepare(self.study, slot, stage, item, self._first_sight_of_task(slot, item))
+
+    def previous(self, work: Work | None) -> Work | None:
+        """One step back from `work`, or from the end: through this session, then up the list."""
+        if work and work.practice:
+            return None
+        here = (work.item.code, work.stage) if work else None
+        trail = self._trail[: self._trail.index(here)] if here in self._trail else self._trail
+        if trail and (here in self._trail or not work or work.submitted is None):
+            return self.open(*trail[-1])
+        position = work.position - 1 if work else self.study.assignments.total(self.reviewer)
+        slot = self.study.assignments.at(self.reviewer, position)
+        return self.open(slot.item) if slot else None
+
+    def save_draft(self, work: Work, sheet: Sheet) -> None:
+        """Keep half-given answers. A sheet that says nothing new leaves no draft."""
+        place = (self.reviewer, work.item.code, work.stage)
+        if replace(sheet, seconds=0.0) == (work.submitted or Sheet()):
+            if self.study.drafts.get(*place):
+                self.study.drafts.discard(*place)
+        else:
+            self.study.drafts.put(*place, work.revision, self._as_stored(work, sheet))
+
+    def submit(self, work: Work, sheet: Sheet) -> Feedback | None:
+        """On disk when this returns. Check `sheets.gaps` first. A practice item gives feedback."""
+        sheet = self._checked(work, sheet)
+        if work.practice:
+            feedback = record_practice(self.study, self.reviewer, work.practice, sheet)
+            self._to_practise = [each for each in self._to_practise if each is not work.practice]
+            self.is_new = False
+            return feedback
+        code, assignments = work.item.code, self.study.assignments
+        with self.study.transaction():
+            before = assignments.get(self.reviewer, code)
+            if before and before.due != work.stage and replace(sheet, seconds=0.0) == work.submitted:
+                self.study.drafts.discard(self.reviewer, code, work.stage)
+            else:
+                stored = self._as_stored(work, sheet)
+                record_judgment(
+                    self.study,
+                    self.reviewer,
+                    "reviewer",
+                    work.head,
+                    work.stage,
+                    stored,
+                    revision=work.revision,
+                )
+            after = assignments.get(self.reviewer, code)
+        self._unfinished += bool(after and after.due) - bool(before and before.due)
+        if work.submitted is None and sheet.seconds:
+            self._pace.append(sheet.seconds)
+        self.is_new = False
+        self._leave(work)
+        return None
+
+    def skip(self, work: Work) -> None:
+        """Leave it for last. A skipped practice item comes again in the next session."""
+        if work.practice:
+            self._to_practise = [each for each in self._to_practise if each is not work.practice]
+            return
+        with self.study.transaction():
+            self.study.assignments.skip(self.reviewer, work.item.code)
+        self._leave(work)
+
+    def progress(self) -> Progress:
+        total = self.study.assignments.total(self.reviewer)
+        left = min(self._unfinished, total)
+        if len(self._pace) < _FEWEST_FOR_A_PACE:
+            return Progress(total - left, total, None)
+        # The median, so that one item left open over lunch changes nothing.
+        pace = sorted(self._pace)[len(self._pace) // 2]
+        return Progress(total - left, total, pace * left * len(self.study.stages))
+
+    def own_items(self) -> list[OwnItem]:
+        first_stage = self.study.stages[0]
+        return [
+            OwnItem(
+                slot.position,
+                slot.item,
+                ("skipped" if slot.skipped else "to do" if slot.due == first_stage else "started")
+                if slot.due
+                else ("flagged" if slot.flag else "done"),
+            )
+            for slot in self.study.assignments.of(self.reviewer)
+        ]
+
+    def _slot(self, code: str) -> Slot:
+        slot = self.study.assignments.get(self.reviewer, code)
+        if slot is None:
+            raise ReviewerError(f"{code} is not among your items", "It may have been handed to someone else.")
+        return slot
+
+    def _stage_to_revisit(self, slot: Slot) -> Stage:
+        """The stage that holds a closing flag, so that it can be lifted; else the last with a rubric."""
+        if slot.flag in CLOSING_FLAGS:
+            own = self.study.log.judgments(author=self.reviewer, item=slot.item)
+            return [judgment for judgment in own if judgment.sheet.flag in CLOSING_FLAGS][-1].stage
+        return self.study.rubric.stages[-1]
+
+    def _load(self, code: str, stages: tuple[Stage, ...], swapped: bool) -> Item:
+        item = self.study.items.get(code, stages)
+        return turned_item(item) if swapped else item
+
+    def _first_sight_of_task(self, slot: Slot, item: Item) -> bool:
+        if slot.task in self._tasks_seen:
+            return False
+        self._tasks_seen.add(slot.task)
+        return any(section.kind == "task" for section in item.sections) and not any(
+            self.study.log.has("judgment", role="reviewer", author=self.reviewer, item=sibling.item)
+            for sibling in self.study.assignments.of_task(self.reviewer, slot.task)
+        )
+
+    def _practice_work(self, practice: PracticeItem) -> Work:
+        revisions = self.study.revisions
+        draft = self.study.drafts.get(self.reviewer, practice.item.code, "product")
+        return Work(
+            item=practice.item,
+            stage="product",
+            position=self._practice.index(practice) + 1,
+            total=len(self._practice),
+            criteria=tuple(c for c in revisions.current.criteria if c.id in practice.reference),
+            sheet=draft[1] if draft and draft[0] == revisions.number else Sheet(),
+            revision=revisions.number,
+            new_task=any(section.kind == "task" for section in practice.item.sections),
+            practice=practice,
+        )
+
+    def _checked(self, work: Work, sheet: Sheet) -> Sheet:
+        if sheet.flag in CLOSING_FLAGS and work.stage != "guess":
+            return replace(sheet, answers={})
+        asked = {criterion.id: criterion for criterion in work.criteria}
+        known = asked if work.stage == "guess" else self.study.revisions.at(work.revision).by_id
+        answers = {name: known[name].parse(given) for name, given in sheet.answers.items() if given != ""}
+        notes = {name: note for name, note in sheet.notes.items() if note.strip()}
+        sheet = replace(sheet, answers=answers, notes=notes)
+        for gap in gaps(work.criteria, sheet):
+            missing = "an answer" if gap.needs == "answer" else "a note"
+            raise ReviewerError(f'"{asked[gap.criterion].question}" needs {missing}', "Give it, then submit.")
+        return sheet
+
+    def _as_stored(self, work: Work, sheet: Sheet) -> Sheet:
+        return turned_sheet(sheet, self.study.revisions.at(work.revision)) if work.swapped else sheet
+
+    def _leave(self, work: Work) -> None:
+        if (work.item.code, work.stage) not in self._trail:
+            self._trail.append((work.item.code, work.stage))
