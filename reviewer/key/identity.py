@@ -1,0 +1,80 @@
+"""What the key knows of a run, short of its content."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from reviewer.model.item import ItemState
+from reviewer.model.run import Status
+
+# `unpaired`: in a pair study, no other system ran its task.
+RunState = ItemState | Literal["unpaired"]
+
+
+class Identity(NamedTuple):
+    id: str
+    task: str
+    system: str
+    attempt: str
+    harness: str
+    model: str
+    status: Status
+    format: str
+    source: str
+    source_sha256: str
+    cost_usd: float | None
+    seconds: float | None
+    batch: int  # 1 for `new`, then one more for each `add`
+    state: RunState
+    # Both stay JSON until asked for: most commands never look, and a study can hold 100,000.
+    extras_json: str
+    changes_json: str
+
+    @property
+    def reference(self) -> dict[str, Any]:
+        """Known right answers by criterion, as they came: pass them through `Criterion.parse`."""
+        return dict(_part(self.extras_json, "reference") or {})
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return dict(_part(self.extras_json, "fields") or {})
+
+    @property
+    def record(self) -> dict[str, Any] | None:
+        record: dict[str, Any] | None = _part(self.extras_json, "record")
+        return record
+
+    @property
+    def synthetic(self) -> bool:
+        return bool(_part(self.extras_json, "synthetic"))
+
+    @property
+    def masked(self) -> dict[str, int]:
+        return dict(_part(self.changes_json, "masked") or {})
+
+    @property
+    def withheld(self) -> list[str]:
+        """The harness's own files that were left out of its diff."""
+        return list(_part(self.changes_json, "withheld") or ())
+
+
+def _part(text: str, name: str) -> Any:
+    return json.loads(text).get(name) if f'"{name}"' in text else None
+
+
+@dataclass(frozen=True)
+class Intake:
+    """What reading one batch of sources found, beside its runs."""
+
+    sources: list[str]
+    files: Mapping[str, str]  # identity hash to path
+    downloads: Mapping[str, str]  # URL to sha256
+    unreadable: list[str]  # one message for each record that --skip-bad went past
+    passed_over: list[str]
+    notices: Mapping[str, int]
+    repeats: int  # the same id with the same content, read once
+    outside_sample: int  # runs of tasks that --sample did not draw
+    warnings: list[str] = field(default_factory=list)
+    # Systems that came after scoring began, whose late arrival may mark them out.
+    late_systems: list[str] = field(default_factory=list)

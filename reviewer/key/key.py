@@ -1,0 +1,188 @@
+"""An open key.db."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from reviewer.key.identity import Identity, Intake, RunState
+from reviewer.key.schema import KEY_FORMAT
+from reviewer.model.errors import ReviewerError
+from reviewer.model.hashing import digest
+from reviewer.model.run import Run, Task
+from reviewer.model.text import storable
+from reviewer.store.database import Database
+from reviewer.store.entries import event
+from reviewer.store.location import KEY_FILE
+from reviewer.store.study import Study
+
+Setting = Literal["study", "salt", "seed", "hide", "show", "protocol", "practice", "audit"]
+
+_BATCHED_TABLES = ("batches", "tasks", "runs", "originals", "blindings", "items")
+_NAMES = (
+    "id",
+    "task",
+    "system",
+    "attempt",
+    "harness",
+    "model",
+    "status",
+    "format",
+    "source",
+    "source_sha256",
+)
+_IDENTITY = ", ".join((*_NAMES, "cost_usd", "seconds"))
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=str)
+
+
+class Key:
+    def __init__(self, database: Database, batches: int) -> None:
+        self.database = database
+        self.path = database.path
+        self.transaction = database.transaction
+        # Rows of any later batch are what a killed `add` left behind.
+        self.batches = batches
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        return cls(KEY_FORMAT.create(path, 0o600), 0)
+
+    @classmethod
+    def open(cls, study: Study, path: Path | None = None) -> Self:
+        path = path or study.path.with_name(KEY_FILE)
+        if path.is_dir():
+            path /= KEY_FILE
+        if not path.is_file():
+            cure = "This needs the study's key. If it is kept elsewhere, pass --key PATH."
+            raise ReviewerError("the key is not there", cure, str(path))
+        key = cls(KEY_FORMAT.open(path), 1 + study.log.count("added"))
+        if key.get("study") != study.id:
+            key.close()
+            raise ReviewerError(
+                "this is the key of another study", "Pass the right one with --key.", str(path)
+            )
+        if not key.database.rows("SELECT 1 FROM batches WHERE batch = ?", key.batches):
+            key.close()
+            cure = "Runs were added since this copy was made. Pass the newest one with --key."
+            raise ReviewerError("this key is older than the study", cure, str(path))
+        return key
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def get(self, name: Setting) -> Any:
+        return json.loads(self.database.value("SELECT value FROM settings WHERE name = ?", name) or "null")
+
+    def set(self, name: Setting, value: object) -> None:
+        self.database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, _ENCODER.encode(value))
+
+    def identities(self) -> dict[str, Identity]:
+        rows = self.database.rows(
+            f"SELECT {_IDENTITY}, runs.batch, state, extras, changes FROM runs JOIN blindings ON run = id "
+            "WHERE runs.batch <= ?",
+            self.batches,
+        )
+        return {row[0]: Identity._make(row) for row in rows}
+
+    def runs_by_item(self) -> dict[str, list[str]]:
+        """The id of each item's run; for a pair, `a` and then `b`."""
+        runs: dict[str, list[str]] = {}
+        sql = "SELECT code, run FROM items WHERE batch <= ? ORDER BY code, place"
+        for code, run in self.database.rows(sql, self.batches):
+            runs.setdefault(code, []).append(run)
+        return runs
+
+    def task_codes(self) -> dict[str, str]:
+        return dict(self.database.rows("SELECT name, code FROM tasks WHERE batch <= ?", self.batches))
+
+    def task_briefs(self) -> dict[str, Task]:
+        rows = self.database.rows(
+            "SELECT name, brief FROM tasks WHERE brief != '' AND batch <= ?", self.batches
+        )
+        return {name: Task(**json.loads(brief)) for name, brief in rows}
+
+    def intakes(self) -> list[Intake]:
+        texts = self.database.column(
+            "SELECT intake FROM batches WHERE batch <= ? ORDER BY batch", self.batches
+        )
+        return [Intake(**json.loads(text)) for text in texts]
+
+    def packed_run(self, run_id: str) -> bytes:
+        return self.database.value("SELECT packed FROM originals WHERE run = ?", run_id) or b""
+
+    def begin_batch(self) -> None:
+        for table in _BATCHED_TABLES:
+            self.database.run(f"DELETE FROM {table} WHERE batch > ?", self.batches)
+        self.batches += 1
+
+    def put_intake(self, intake: Intake) -> None:
+        self.database.run("INSERT INTO batches VALUES (?, ?)", self.batches, _ENCODER.encode(vars(intake)))
+
+    def put_tasks(self, codes: Mapping[str, str], briefs: Mapping[str, Task]) -> None:
+        self.database.run_many(
+            "INSERT INTO tasks VALUES (?,?,?,?)",
+            [
+                (name, self.batches, code, _ENCODER.encode(asdict(briefs[name])) if name in briefs else "")
+                for name, code in codes.items()
+            ],
+        )
+
+    def put_run(self, run: Run, packed: bytes) -> None:
+        extras = {name: getattr(run, name) for name in ("reference", "fields", "record", "synthetic")}
+        self.database.run(
+            f"INSERT INTO runs ({_IDENTITY}, batch, extras, original_sha256) VALUES ({','.join('?' * 15)})",
+            *[storable(getattr(run, name)) for name in _NAMES],
+            *(run.cost_usd, run.seconds, self.batches, _without_blanks(extras)),
+            hashlib.sha256(packed).hexdigest(),
+        )
+        self.database.run("INSERT INTO originals VALUES (?,?,?)", run.id, self.batches, packed)
+
+    def put_blinding(
+        self, run_id: str, state: RunState, masked: Mapping[str, int], withheld: Sequence[str]
+    ) -> None:
+        self.database.run(
+            "INSERT INTO blindings VALUES (?,?,?,?) "
+            "ON CONFLICT DO UPDATE SET state = excluded.state, changes = excluded.changes",
+            *(run_id, self.batches, state, _without_blanks({"masked": masked, "withheld": withheld})),
+        )
+
+    def put_items(self, items: Iterable[tuple[str, Sequence[str]]]) -> None:
+        rows = ((code, place, self.batches, run) for code, runs in items for place, run in enumerate(runs))
+        self.database.run_many("INSERT INTO items VALUES (?,?,?,?)", rows)
+
+    def seal(self, batch: int) -> str:
+        """One hash over who made what, and the protocol. Salted, so that it confirms no guess."""
+        running = hashlib.sha256(digest([self.get("salt"), self.get("protocol")]).encode())
+        for table in ("batches", "tasks", "runs", "items"):
+            last = 0
+            sql = f"SELECT rowid, * FROM {table} WHERE rowid > ? AND batch = ? ORDER BY rowid LIMIT 2000"
+            while page := self.database.rows(sql, last, batch):
+                last = page[-1][0]
+                running.update(_ENCODER.encode([row[1:] for row in page]).encode())
+        return running.hexdigest()
+
+    def first_altered_original(self) -> str | None:
+        sql = "SELECT id, original_sha256 FROM runs WHERE batch <= ?"
+        for run_id, expected in self.database.rows(sql, self.batches):
+            if hashlib.sha256(self.packed_run(run_id)).hexdigest() != expected:
+                return str(run_id)
+        return None
+
+
+def note_key_read(study: Study, purpose: str) -> None:
+    """Put it on the record that a sealed study's key was read, and what for."""
+    if not study.unblinded:
+        study.log.append(event("key-read", {"purpose": purpose}))
+
+
+def _without_blanks(parts: Mapping[str, object]) -> str:
+    kept = {name: part for name, part in parts.items() if part}
+    return _ENCODER.encode(kept) if kept else ""

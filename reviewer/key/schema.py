@@ -1,0 +1,35 @@
+"""The tables of key.db."""
+
+from typing import TYPE_CHECKING
+
+from reviewer.store.migrations import StoredFormat
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+
+def _first_format(db: "Database") -> None:
+    db.create_table("settings", {"name": str, "value": str}, pk="name")
+    # One batch for `new`, and one for each `add`. It counts only once review.db's log names it.
+    db.create_table("batches", {"batch": int, "intake": str}, pk="batch")
+    db.create_table("tasks", {"name": str, "batch": int, "code": str, "brief": str}, pk="name")
+    texts = ("task", "system", "attempt", "harness", "model", "status", "format", "source", "source_sha256")
+    db.create_table(
+        "runs",
+        {
+            "id": str,
+            "batch": int,
+            **dict.fromkeys(texts, str),
+            "cost_usd": float,
+            "seconds": float,
+            "extras": str,
+            "original_sha256": str,
+        },
+        pk="id",
+    )
+    db.create_table("originals", {"run": str, "batch": int, "packed": bytes}, pk="run")
+    db.create_table("blindings", {"run": str, "batch": int, "state": str, "changes": str}, pk="run")
+    db.create_table("items", {"code": str, "place": int, "batch": int, "run": str}, pk=("code", "place"))
+
+
+KEY_FORMAT = StoredFormat("a study's key", int.from_bytes(b"RvwK"), [_first_format])
