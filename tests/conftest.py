@@ -15,3 +15,14 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public reference data is not beside this checkout")
     return folder
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs `reviewer` commands in an empty folder."""
+    from tests.driving import Command
+
+    monkeypatch.chdir(tmp_path)
+    for variable in ("XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path / f".{variable.lower()}"))
+    return Command()

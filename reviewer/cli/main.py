@@ -1,0 +1,131 @@
+"""The `reviewer` command: finds the subcommand, and turns every failure into a plain message."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+from click.shell_completion import CompletionItem
+
+from reviewer.cli.commands import GROUPS, LISTINGS
+from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.text import visible
+from reviewer.version import __version__
+
+_INTERRUPTED = 130
+_CRASHED = 70
+
+
+class LazyCommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(LISTINGS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in LISTINGS:
+            if ctx.resilient_parsing:
+                return None
+            raise ReviewerError(
+                f'there is no command "{cmd_name}"',
+                f"{did_you_mean(cmd_name, LISTINGS)}`reviewer --help` lists them all.",
+            )
+        listing = LISTINGS[cmd_name]
+        command: click.Command = import_module(listing.module).command
+        command.name = listing.name
+        command.epilog = command.epilog or f"\b\nExample:\n  reviewer {listing.example}"
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, listings in GROUPS.items():
+            with formatter.section(title):
+                for listing in listings:
+                    formatter.write(f"  {listing.name:<12}{listing.summary}\n")
+                    formatter.write(click.style(f"{'':<16}reviewer {listing.example}\n", dim=True))
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        matches = [listing for name, listing in LISTINGS.items() if name.startswith(incomplete)]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [CompletionItem(listing.name, help=listing.summary) for listing in matches] + options
+
+
+@click.group(
+    cls=LazyCommands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="`reviewer COMMAND --help` tells more. With no command, the home screen opens.",
+)
+@click.version_option(__version__, prog_name="reviewer")
+@click.pass_context
+def reviewer(ctx: click.Context) -> None:
+    """Blinded human review of AI-agent runs."""
+    if ctx.invoked_subcommand:
+        return
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        click.echo(ctx.get_help())
+        return
+    from reviewer.store.location import SESSIONS
+    from reviewer.tui.launch import home
+
+    home(SESSIONS)
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run one command, and give its exit status."""
+    try:
+        status = reviewer.main(arguments, "reviewer", standalone_mode=False)
+        sys.stdout.flush()
+    except ReviewerError as error:
+        return _fail(f"Error: {error}", error.exit_status)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "reviewer"
+        return _fail(f"Error: {error.format_message()}\n`{command} --help` shows how to use it.", 2)
+    except click.ClickException as error:
+        return _fail(f"Error: {error.format_message()}", 2)
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("Stopped. Nothing is half written.", _INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(
+            f"Error: {place}{error.strerror}\nCheck the path, its permissions and the free space.", 2
+        )
+    except MemoryError:
+        return _fail("Error: out of memory\nNothing is half written. Free some, or split the input.", 2)
+    return status if isinstance(status, int) else 0
+
+
+def main() -> NoReturn:
+    # Large studies make millions of small objects and no cycles; the default spends a third of the time here.
+    gc.set_threshold(100_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(run())
+    except Exception as crash:
+        if os.environ.get("REVIEWER_DEBUG"):
+            raise
+        sys.exit(_fail(_crash_report(crash), _CRASHED))
+
+
+def _crash_report(crash: Exception) -> str:
+    """Where it happened, but not the exception's message, which could quote a run or an answer."""
+    from pathlib import Path
+    from traceback import extract_tb
+
+    frames = [f"  {Path(f.filename).name}:{f.lineno} {f.name}" for f in extract_tb(crash.__traceback__)[-5:]]
+    return "\n".join(
+        [
+            f"Error: reviewer {__version__} hit a fault of its own ({type(crash).__name__}).",
+            "What was saved is safe. `reviewer verify` checks a study; REVIEWER_DEBUG=1 shows more.",
+            *frames,
+        ]
+    )
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(visible(message), err=True)
+    return status

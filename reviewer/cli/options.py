@@ -1,0 +1,59 @@
+"""Arguments and options that mean the same in every command."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _names_or_files(names: Iterable[str], begun: str) -> list[CompletionItem]:
+    matches = [CompletionItem(name) for name in names if name.startswith(begun)]
+    return matches or [CompletionItem(begun, type="file")]
+
+
+def _complete_study(_ctx: click.Context, _param: click.Parameter, begun: str) -> list[CompletionItem]:
+    from reviewer.store.location import studies_in
+
+    return _names_or_files((study.name for study in studies_in()), begun)
+
+
+def complete_rubric(_ctx: click.Context, _param: click.Parameter, begun: str) -> list[CompletionItem]:
+    from reviewer.readers.rubrics import builtin_rubrics
+
+    return _names_or_files(builtin_rubrics(), begun)
+
+
+def study_argument(metavar: str = "STUDY") -> Decorator:
+    """Passed as `name`."""
+    return click.argument("name", metavar=metavar, shell_complete=_complete_study)
+
+
+def as_option(help: str, *, required: bool = False) -> Decorator:
+    """Passed as `person`."""
+    return click.option("--as", "person", metavar="NAME", required=required, help=help)
+
+
+def rubric_option(help: str) -> Decorator:
+    """Passed as `rubric_name`."""
+    return click.option(
+        "--rubric", "rubric_name", metavar="NAME|FILE", shell_complete=complete_rubric, help=help
+    )
+
+
+def output_option(help: str, *, required: bool = False) -> Decorator:
+    """Passed as `output`."""
+    return click.option("-o", "--output", type=PATH, metavar="PATH", required=required, help=help)
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON document and nothing else."
+)
+key_option = click.option(
+    "--key", "key_path", type=PATH, metavar="PATH", help="The study's key, if it is kept elsewhere."
+)

@@ -1,0 +1,114 @@
+"""All that commands print goes through here, so that no text from a run or a person takes effect."""
+
+import json
+import shlex
+import shutil
+import sys
+import textwrap
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from os import environ
+from typing import Any
+
+import click
+
+from reviewer.model.text import one_line, visible
+
+_WIDEST_PROSE = 100
+# Short work shows no progress bar at all.
+_QUIET_SECONDS = 0.4
+
+
+def say(text: str = "", **style: Any) -> None:
+    """Print lines as they are. `style` is click's: bold, dim, fg."""
+    click.echo(styled(text, **style))
+
+
+def styled(text: str, **style: Any) -> str:
+    """Safe text with a style, for a line printed with `click.echo`. Pipes get it plain."""
+    return click.style(visible(text), **style) if style and not environ.get("NO_COLOR") else visible(text)
+
+
+def prose(text: str, lead: str = "", **style: Any) -> None:
+    """A paragraph, wrapped on a terminal and hanging under `lead`. A pipe gets one line, for grep."""
+    if not sys.stdout.isatty():
+        say(lead + text)
+        return
+    width = min(shutil.get_terminal_size().columns, _WIDEST_PROSE)
+    indents: dict[str, Any] = {"initial_indent": lead, "subsequent_indent": " " * len(lead)}
+    say(
+        textwrap.fill(visible(text), width, break_on_hyphens=False, break_long_words=False, **indents),
+        **style,
+    )
+
+
+def warn(text: str) -> None:
+    prose(text, "Warning: ", fg="yellow")
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]], align: str = "") -> None:
+    """`align` has "<" or ">" for each column; by default the first is left and the rest right."""
+    lines = [[_cell(value) for value in row] for row in (header, *rows)]
+    align = align or "<".ljust(len(header), ">")
+    widths = [max(map(_cells, column)) for column in zip(*lines, strict=True)]
+    for place, line in enumerate(lines):
+        padded = []
+        for text, width, side in zip(line, widths, align, strict=True):
+            space = " " * (width - _cells(text))
+            padded.append(text + space if side == "<" else space + text)
+        if any(line):
+            say("  ".join(["", *padded]).rstrip(), **({} if place else {"dim": True}))
+
+
+def print_json(document: object) -> None:
+    # ASCII only, so that no bidirectional or C1 control reaches a terminal.
+    click.echo(json.dumps(document, indent=2, allow_nan=False).replace("\x7f", "\\u007f"))
+
+
+def typed(*words: object) -> str:
+    """A `reviewer` command, quoted so that it can be pasted into a shell."""
+    return shlex.join(["reviewer", *map(str, words)])
+
+
+def next_steps(*steps: tuple[str, str], err: bool = False) -> None:
+    """How every command ends: (command, what for) pairs. `err` keeps them out of data on standard output."""
+    width = max(len(command) for command, _ in steps)
+    fits = 10 + width + max(len(purpose) for _, purpose in steps) <= shutil.get_terminal_size().columns
+    click.echo(err=err)
+    for place, (command, purpose) in enumerate(steps):
+        gap = " " * (width - len(command) + 2) if fits else "\n" + " " * 8
+        remark = gap + styled(f"# {purpose}", dim=True) if purpose else ""
+        click.echo(f"{'' if place else 'Next:':<6}{styled(one_line(command), bold=True)}{remark}", err=err)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function to call with (what, done, total). It draws on standard error, on a terminal only."""
+    from time import monotonic
+
+    on_terminal, drawn, due = sys.stderr.isatty(), False, monotonic() + _QUIET_SECONDS
+
+    def draw(what: str, done: int, total: int) -> None:
+        nonlocal drawn, due
+        if on_terminal and monotonic() >= due:
+            share = min(done / total, 1) if total else 0
+            bar = ("━" * round(share * 30)).ljust(30, "─")
+            click.echo(f"\r{what:<12}{bar} {share:4.0%}\x1b[K", nl=False, err=True)
+            drawn, due = True, monotonic() + 0.1
+
+    try:
+        yield draw
+    finally:
+        if drawn:
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+
+def _cell(value: object) -> str:
+    return f"{value:,}" if isinstance(value, int) else one_line(str(value))
+
+
+def _cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
