@@ -1,5 +1,40 @@
 """Every harness's format, in the order in which they are tried."""
 
 from reviewer.readers.format import Format
+from reviewer.readers.transcripts.atif import ATIF
+from reviewer.readers.transcripts.chat import CHAT_MESSAGES
+from reviewer.readers.transcripts.claude_code import CLAUDE_CODE_LOG, CLAUDE_CODE_STREAM
+from reviewer.readers.transcripts.codex_exec import CODEX_EXEC
+from reviewer.readers.transcripts.codex_rollout import CODEX_ROLLOUT
+from reviewer.readers.transcripts.gemini_cli import GEMINI_CLI, GEMINI_CLI_STREAM
+from reviewer.readers.transcripts.harbor import harbor_trial
+from reviewer.readers.transcripts.inspect_ai import INSPECT_ARCHIVE, INSPECT_JSON
+from reviewer.readers.transcripts.mini_swe_agent import MINI_SWE_AGENT
+from reviewer.readers.transcripts.opencode import OPENCODE, OPENCODE_STREAM
+from reviewer.readers.transcripts.openhands import OPENHANDS_EVENTS, OPENHANDS_FOLDER, OPENHANDS_OUTPUT
+from reviewer.readers.transcripts.responses import RESPONSES
+from reviewer.readers.transcripts.swe_agent import SWE_AGENT
 
-TRANSCRIPT_FORMATS: tuple[Format, ...] = ()
+_LOGS = (
+    ATIF,
+    CLAUDE_CODE_LOG,
+    CLAUDE_CODE_STREAM,
+    CODEX_EXEC,
+    CODEX_ROLLOUT,
+    GEMINI_CLI,
+    GEMINI_CLI_STREAM,
+    OPENCODE,
+    OPENCODE_STREAM,
+    OPENHANDS_OUTPUT,
+    OPENHANDS_FOLDER,
+    OPENHANDS_EVENTS,
+    SWE_AGENT,
+    MINI_SWE_AGENT,
+    INSPECT_JSON,
+    INSPECT_ARCHIVE,
+    RESPONSES,
+    # Last, since several of the others hold chat messages too.
+    CHAT_MESSAGES,
+)
+
+TRANSCRIPT_FORMATS: tuple[Format, ...] = (harbor_trial(_LOGS), *_LOGS)

@@ -1,0 +1,101 @@
+"""mini-swe-agent's trajectories. The oldest are bare lists of messages."""
+
+import re
+
+from reviewer.model.run import Run
+from reviewer.readers.format import SourceFile
+from reviewer.readers.transcripts import shell
+from reviewer.readers.transcripts.chat import messages_in
+from reviewer.readers.transcripts.messages import add_messages, content_of, role_of
+from reviewer.readers.transcripts.records import notice_unknown, record_format
+from reviewer.readers.transcripts.responses import add_item
+from reviewer.readers.transcripts.transcript import Transcript
+from reviewer.readers.transcripts.values import (
+    Object,
+    at,
+    number_at,
+    object_at,
+    objects_at,
+    string_at,
+    text_of,
+)
+
+_TASK = re.compile(r"\{\{ ?task ?\}\}")
+_NO_ACTION = ("Tool call error:", "Please always provide EXACTLY ONE action", "Format error:")
+
+
+def _fits(record: object) -> bool:
+    if string_at(record, "trajectory_format").startswith("mini-swe-agent") or at(
+        record, "info", "mini_version"
+    ):
+        return True
+    return any(shell.submits(text_of(content_of(message))) for message in objects_at(record)[:2])
+
+
+def _template(template: str) -> tuple[str, str]:
+    """The fixed text on each side of the task."""
+    pieces = _TASK.split(template, maxsplit=1)
+    if len(pieces) < 2:
+        return "", ""
+    return pieces[0].rpartition("}")[2].lstrip(), pieces[1].partition("{")[0].rstrip()
+
+
+def _closing(messages: list[Object]) -> Object:
+    """Takes off the last message if it is the harness's. Older files give the submission as the user's."""
+    if messages and role_of(messages[-1]) == "exit":
+        return object_at(messages.pop(), "extra")
+    if (
+        len(messages) > 2
+        and role_of(messages[-1]) == "user"
+        and shell.submits(text_of(content_of(messages[-2])))
+    ):
+        submission = text_of(content_of(messages[-1]))
+        if not submission.startswith("<returncode>"):
+            messages.pop()
+            return {"exit_status": "Submitted", "submission": submission}
+    return {}
+
+
+def _add(transcript: Transcript, messages: list[Object], source: SourceFile) -> None:
+    if any(message.get("object") == "response" for message in messages):
+        for message in messages:
+            for item in objects_at(message, "output") if message.get("object") == "response" else [message]:
+                add_item(transcript, item, source)
+        return
+    # With native calls, a shell block in the text is only prose.
+    acts_in_text = not any(message.get("tool_calls") for message in messages)
+    turns = [
+        {**message, "role": "tool"} if text_of(content_of(message)).startswith(_NO_ACTION) else message
+        for message in messages
+    ]
+    for role in add_messages(transcript, turns, acts_in_text=acts_in_text):
+        notice_unknown(source, role)
+
+
+def _read(record: object, source: SourceFile) -> Run:
+    messages = messages_in(record)
+    info = _closing(messages) | {key: value for key, value in object_at(record, "info").items() if value}
+    transcript = Transcript("mini-swe-agent")
+    transcript.model = string_at(info, "config", "model", "model_name")
+    transcript.work_tree = string_at(info, "config", "environment", "cwd")
+    transcript.template = _template(string_at(info, "config", "agent", "instance_template"))
+    transcript.fields["harness_version"] = info.get("mini_version")
+    _add(transcript, messages, source)
+    for message in messages:
+        transcript.clock(number_at(message, "extra", "timestamp") or number_at(message, "timestamp"))
+    transcript.ended(string_at(info, "exit_status"), otherwise="incomplete")
+
+    # After a failure, older versions put the exception's message where the submission goes.
+    submission = string_at(info, "submission") if transcript.status == "ok" else ""
+    is_diff = re.search(r"^(diff --git |--- .*\n\+\+\+ )", submission, re.M)
+    transcript.submitted(submission)
+    if not is_diff:
+        transcript.conclude(submission)
+    return transcript.run(
+        task=string_at(record, "instance_id"),
+        diff=submission if is_diff else "",
+        cost_usd=number_at(info, "model_stats", "instance_cost"),
+    )
+
+
+MINI_SWE_AGENT = record_format("mini-swe-agent", _fits, _read)

@@ -1,0 +1,184 @@
+"""OpenHands' events: named by `action` or `observation`, and from version 1 by `kind`."""
+
+import ast
+import warnings
+
+from reviewer.readers.format import SourceFile
+from reviewer.readers.transcripts.records import notice_unknown
+from reviewer.readers.transcripts.transcript import Transcript
+from reviewer.readers.transcripts.values import (
+    Object,
+    at,
+    first_string,
+    number_at,
+    object_at,
+    string_at,
+    total,
+)
+
+_ACTIONS = {
+    "run": "execute_bash",
+    "run_ipython": "execute_ipython_cell",
+    "read": "view",
+    "write": "write",
+    "edit": "edit",
+    "browse": "browse",
+    "browse_interactive": "browser",
+    "think": "think",
+    "finish": "finish",
+    "task_tracking": "task_tracker",
+    "delegate": "delegate",
+    "call_tool_mcp": "call_tool_mcp",
+}
+_BOOKKEEPING = """system recall null change_agent_state agent_state_changed condensation condensation_request
+    condense loop_recovery loop_detection SystemPromptEvent Condensation CondensationRequest TokenEvent
+    CondensationSummaryEvent LLMCompletionLogEvent HookExecutionEvent PauseEvent""".split()  # noqa: SIM905
+_EDITOR_CALL = "print(file_editor(**"
+_LONGEST_LITERAL = 1_000_000
+
+
+def is_event(value: object) -> bool:
+    if string_at(value, "kind").endswith("Event"):
+        return "source" in object_at(value)
+    is_action = string_at(value, "action") and isinstance(at(value, "args"), dict)
+    return bool(is_action or (string_at(value, "observation") and "extras" in object_at(value)))
+
+
+class Conversation:
+    def __init__(self, source: SourceFile) -> None:
+        self.source, self.transcript = source, Transcript("openhands")
+        self.cost_usd: float | None = None
+
+    def add(self, event: Object) -> None:
+        self.transcript.clock(event.get("timestamp"))
+        if kind := string_at(event, "kind"):
+            self._add_kind(kind, event)
+        elif action := string_at(event, "action"):
+            self._add_action(action, event)
+        else:
+            self._add_observation(string_at(event, "observation"), event)
+
+    def add_statistics(self, statistics: object) -> None:
+        usages = list(
+            (
+                object_at(statistics, "usage_to_metrics") or object_at(statistics, "service_to_metrics")
+            ).values()
+        )
+        if usages:
+            self.transcript.model = self.transcript.model or string_at(usages[0], "model_name")
+            self.cost_usd = total([number_at(usage, "accumulated_cost") for usage in usages])
+
+    def add_state(self, state: str) -> None:
+        if state in ("error", "stuck", "finished", "rejected"):
+            self.transcript.ended(state)
+        elif state == "running":
+            self.transcript.status = None
+
+    def _add_action(self, action: str, event: Object) -> None:
+        transcript = self.transcript
+        # The oldest files have the arguments beside the action, and no source.
+        arguments = dict(object_at(event, "args") or event)
+        transcript.model = transcript.model or string_at(
+            event, "tool_call_metadata", "model_response", "model"
+        )
+        self.cost_usd = number_at(event, "llm_metrics", "accumulated_cost") or self.cost_usd
+        if action == "message":
+            speaker = event.get("source") or ("agent" if transcript.prompt else "user")
+            text = arguments.get("content")
+            if speaker == "agent" and not string_at(text).startswith("Please continue"):
+                transcript.say(text)
+            else:
+                transcript.user(text)
+        elif action == "reject":
+            transcript.say(arguments.get("thought"))
+            transcript.status = "refused"
+        elif action in _ACTIONS:
+            if action != "think":
+                transcript.say(arguments.pop("thought", None))
+            transcript.call(*_call(action, arguments), string_at(event, "id"))
+        elif action not in _BOOKKEEPING:
+            notice_unknown(self.source, action)
+
+    def _add_observation(self, kind: str, event: Object) -> None:
+        extras = object_at(event, "extras") or event
+        if kind == "agent_state_changed":
+            self.add_state(string_at(extras, "agent_state"))
+        elif kind not in _BOOKKEEPING:
+            failed = (
+                kind in ("error", "user_rejected") or extras.get("error") is True or _exited_badly(extras)
+            )
+            printed = extras.get("formatted_output_and_error") or event.get("content")
+            bare = kind == "run" and "metadata" in extras
+            self._note_folder(extras)
+            self.transcript.result(printed, string_at(event, "cause"), failed=failed, bare=bare)
+
+    def _add_kind(self, kind: str, event: Object) -> None:
+        transcript, call_id = self.transcript, string_at(event, "tool_call_id")
+        if kind == "MessageEvent":
+            if event.get("source") == "agent":
+                transcript.think(at(event, "llm_message", "reasoning_content"))
+                transcript.say(at(event, "llm_message", "content"))
+            elif event.get("source") == "user":
+                transcript.user(at(event, "llm_message", "content"))
+        elif kind == "ActionEvent":
+            transcript.think(event.get("reasoning_content"))
+            transcript.say(event.get("thought"))
+            action = {key: value for key, value in object_at(event, "action").items() if key != "kind"}
+            sent = at(event, "tool_call", "arguments") or at(event, "tool_call", "function", "arguments")
+            transcript.call(
+                string_at(event, "tool_name"), object_at(action, "data") or action or sent, call_id
+            )
+        elif kind == "ObservationEvent":
+            seen = object_at(event, "observation")
+            failed = bool(seen.get("is_error") or seen.get("error") or seen.get("timeout")) or _exited_badly(
+                seen
+            )
+            printed = seen.get("content") or seen.get("output") or string_at(seen, "error")
+            self._note_folder(seen)
+            transcript.result(printed, call_id, failed=failed, bare="metadata" in seen)
+        elif kind in ("AgentErrorEvent", "UserRejectObservation"):
+            transcript.result(first_string(event, "error", "rejection_reason"), call_id, failed=True)
+        elif kind == "ConversationErrorEvent":
+            transcript.ended(string_at(event, "code") or "error")
+        elif kind == "ConversationStateUpdateEvent":
+            if event.get("key") == "execution_status":
+                self.add_state(string_at(event, "value"))
+            self.add_statistics(event.get("value"))
+        elif kind not in _BOOKKEEPING:
+            notice_unknown(self.source, kind)
+
+    def _note_folder(self, observation: Object) -> None:
+        self.transcript.work_tree = self.transcript.work_tree or string_at(
+            observation, "metadata", "working_dir"
+        )
+
+
+def _exited_badly(observation: Object) -> bool:
+    """-1 stands for a command that is still running."""
+    return bool(number_at(observation, "exit_code") or number_at(observation, "metadata", "exit_code"))
+
+
+def _call(action: str, arguments: Object) -> tuple[str, object]:
+    if editing := _editor_arguments(first_string(arguments, "translated_ipython_code", "code")):
+        return "str_replace_editor", editing
+    if action == "edit" and arguments.get("command"):
+        return "str_replace_editor", arguments
+    if action == "call_tool_mcp":
+        return string_at(arguments, "name"), arguments.get("arguments")
+    if action == "run" and string_at(arguments, "command").strip() == "exit":
+        return "finish", None
+    if action == "finish":
+        return "finish", arguments.get("final_thought") or string_at(arguments, "outputs", "content")
+    return _ACTIONS[action], arguments.get("browser_actions") or arguments
+
+
+def _editor_arguments(code: str) -> Object:
+    """Some versions ran the editor as Python, with its arguments as a literal."""
+    if not code.startswith(_EDITOR_CALL) or len(code) > _LONGEST_LITERAL:
+        return {}
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            literal = ast.literal_eval(code.removeprefix(_EDITOR_CALL).rstrip().removesuffix("))"))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return {}
+    return {str(key): value for key, value in object_at(literal).items()}

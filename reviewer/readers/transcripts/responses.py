@@ -1,0 +1,96 @@
+"""Rollouts in the shape of OpenAI's Responses API, as NeMo Gym writes them."""
+
+from reviewer.model.run import Run
+from reviewer.readers.format import SourceFile
+from reviewer.readers.transcripts import edits
+from reviewer.readers.transcripts.messages import add_assistant, add_call, role_of
+from reviewer.readers.transcripts.records import notice_unknown, record_format
+from reviewer.readers.transcripts.transcript import Transcript
+from reviewer.readers.transcripts.values import (
+    Object,
+    at,
+    first_string,
+    number_at,
+    object_at,
+    objects_at,
+    string_at,
+)
+
+# Tools that the API runs itself, and whose items carry their arguments in a field of this name.
+_BUILT_IN = {
+    "local_shell_call": ("shell", "action"),
+    "web_search_call": ("web_search", "action"),
+    "file_search_call": ("file_search", "queries"),
+    "code_interpreter_call": ("code_interpreter", "code"),
+    "computer_call": ("computer", "action"),
+    "image_generation_call": ("image_generation", "revised_prompt"),
+}
+_BOOKKEEPING = {"tool_search_call", "tool_search_output", "mcp_list_tools", "ghost_snapshot", "compaction"}
+_KEPT = ("reward", "resolved", "_ng_rollout_index")
+
+
+def add_item(transcript: Transcript, item: Object, source: SourceFile) -> None:
+    kind, call_id = string_at(item, "type") or "message", string_at(item, "call_id")
+    if kind == "message":
+        if role_of(item) == "assistant":
+            add_assistant(transcript, item)
+        elif role_of(item) == "user":
+            transcript.user(item.get("content"))
+    elif kind == "reasoning":
+        transcript.think(item.get("content") or item.get("summary"))
+    elif kind == "agent_message":
+        said = [part for part in objects_at(item, "content") if "text" in part]
+        transcript.say(said, aside=True)
+    elif kind in ("function_call", "custom_tool_call"):
+        add_call(transcript, item)
+    elif kind == "mcp_call":
+        add_call(transcript, item)
+        outcome = [item.get("output"), item.get("error")]
+        transcript.result(outcome, first_string(item, "call_id", "id"), failed=bool(item.get("error")))
+    elif kind == "apply_patch_call":
+        action = string_at(item, "operation", "type").removesuffix("_file").replace("create", "add").title()
+        path, diff = (string_at(item, "operation", key) for key in ("path", "diff"))
+        patch = f"*** {action} File: {path}\n{diff}"
+        transcript.did(edits.patch_steps(patch), "apply_patch", call_id)
+    elif kind in _BUILT_IN:
+        tool, field = _BUILT_IN[kind]
+        transcript.call(tool, item.get(field), call_id)
+    elif kind.endswith("_call_output"):
+        output = item.get("output")
+        failed = at(output, "success") is False or item.get("status") == "failed"
+        transcript.result(at(output, "content") or output, call_id, failed=failed)
+    elif kind not in _BOOKKEEPING:
+        notice_unknown(source, kind)
+
+
+def _response(record: object) -> Object:
+    return object_at(record) if at(record, "object") == "response" else object_at(record, "response")
+
+
+def _fits(record: object) -> bool:
+    return isinstance(_response(record).get("output"), list)
+
+
+def _read(record: object, source: SourceFile) -> Run:
+    request, response = object_at(record, "responses_create_params"), _response(record)
+    transcript = Transcript(string_at(record, "agent_ref", "name"))
+    transcript.model = string_at(response, "model") or string_at(request, "model")
+    transcript.fields = {key.removeprefix("_ng_"): at(record, key) for key in _KEPT}
+    given = objects_at(request, "input")
+    if not any(role_of(item) == "user" for item in given + objects_at(response, "output")[:3]):
+        transcript.user(string_at(request, "input") or string_at(request, "metadata", "problem_statement"))
+    for item in given + objects_at(response, "output"):
+        add_item(transcript, item, source)
+    if at(record, "agent_timed_out") is True:
+        transcript.status = "timeout"
+    elif response.get("error"):
+        transcript.status = "error"
+    else:
+        transcript.ended(string_at(response, "incomplete_details", "reason").replace("output_", ""))
+    task = string_at(request, "metadata", "instance_id") or first_string(record, "instance_id", "task_id")
+    return transcript.run(
+        task=task, diff=string_at(record, "model_patch"), seconds=number_at(record, "agent_run_time")
+    )
+
+
+RESPONSES = record_format("responses", _fits, _read)

@@ -1,0 +1,179 @@
+"""What a tool printed, without what its harness added."""
+
+import re
+
+from reviewer.model.run import Step
+from reviewer.readers.transcripts import shell
+from reviewer.readers.transcripts.frames import CUT, Printed, command_frame, envelope
+from reviewer.readers.transcripts.prompts import without_reminders
+
+# Colours, erasing to the end of a line, and bracketed paste. Other escapes stay, to be shown as marks.
+_COLOUR = re.compile(r"\x1b\[(?:[0-9;:]*[mK]|\?2004[hl]\r?)")
+_OBSERVATION = re.compile(r"(?:OBSERVATION:|Observation:|EXECUTION RESULT of \[[\w.-]*\]:)[ \n]?")
+_STATE = re.compile(r"\n?\(Open file: .*\)\n\(Current directory: .*\)\nbash-\$\s*\Z")
+_ERROR = re.compile(r"<tool_use_error>(.*)</tool_use_error>\s*\Z|ERROR:\n(.*)", re.S)
+_SPILLED = re.compile(r"<persisted-output>\n.*\n+Preview .*\n")
+_NOTHING = re.compile(
+    r"Your command ran successfully and did not produce any output\."
+    r"|\((?:\w+ completed with )?no (?:output|content)\)"
+    r"|\[Code executed successfully with no output\]|Tool ran without output or errors"
+)
+_NO_MATCH = re.compile(r"No (?:files|matches) found.*")
+_MATCH_COUNT = re.compile(
+    r"\AFound \d+ (?:files?|match(?:es)?|file\(s\))(?: .*)?\n(?:---\n)?|\nEnd of matches for .*\Z"
+)
+_CLIPPED = re.compile(
+    r"(?:<response clipped>)?<NOTE>(?:To save on context|Due to the max output limit)[^<]{0,400}</NOTE>"
+    r"|\[\.\.\. Observation truncated due to length \.\.\.\]"
+    r"|\.\.\. \[\d+ (?:lines|characters) truncated\] \.\.\."
+    r"|…\d+ (?:tokens|chars) truncated…|^\(Results are truncated\. Consider .*\)$"
+    r"|^\[Showing (?:lines \d+-\d+ of|results with pagination) .*\]$",
+    re.M,
+)
+_SUBAGENT_TAIL = re.compile(r"\n?agentId: \w+ \(.{0,200}\)\n<usage>[^<]*</usage>\s*\Z")
+
+_LISTING_HEAD = re.compile(
+    r"(?:Here's the result of running `cat -n` on .*|Here's the files and directories up to .*"
+    r"|\[File: .* lines total\)\]|<path>.*</path>\n<type>\w+</type>\n<(?:content|entries)>|<file>"
+    r"|<NOTE>This file is too large to display entirely.*?</NOTE>)\n?"
+)
+_LISTING_NOTE = re.compile(
+    r"\(\d+ more lines (?:above|below)\)|\((?:End of file - total|Showing lines|File has more lines) .*\)"
+    r"|</(?:content|entries|file)>|\d+ hidden files/directories in this directory are excluded\..*"
+    r"|<IMPORTANT><NOTE>The above file has been abbreviated.*|\[\d+ more lines in file\. Use offset.*\]"
+)
+_GUTTER = re.compile(r" *\d+(?:→|\t|\||$)")
+# These follow a heading, so they need not be told from a file's own first column.
+_GUTTER_UNDER_HEAD = (
+    (re.compile(r"<file>"), re.compile(r"\d+\| ?")),
+    (re.compile(r"<path>"), re.compile(r"\d+: ?")),
+    (re.compile(r"\[File: "), re.compile(r"\d+:")),
+    (re.compile(r"<NOTE>"), re.compile(r" *\d+(?:[ \t]|$)")),
+)
+# Tools of these names return a file as it is, unless they put it in a frame.
+_UNNUMBERED = ("read", "read_file")
+
+_ACKNOWLEDGED = re.compile(
+    r"The file .* has been (?:updated|edited)|File (?:created|written|edited|updated)\b"
+    r"|Edit applied successfully|Wrote file successfully|Success\. Updated the following files|\[File: "
+    r"|Successfully (?:replaced|wrote|modified|created|overwrote|edited)|Replaced \d+ occurrences"
+    r"|Applied \d+ edits? to |Text replaced|Last edit to .* undone"
+)
+_DIAGNOSTICS = re.compile(r"<(?:file_)?diagnostics[^>\n]{0,300}>\n?([^<]*)")
+# Harnesses word the same refusals differently, and name their own tools and arguments in them.
+_REFUSALS = [
+    (re.compile(pattern), neutral)
+    for pattern, neutral in {
+        r"(?:No replacement was performed\. Multiple|Found (?:\d+|multiple) (?:matches|occurrences) "
+        r"(?:of|for) (?:the |old|edits)|Failed to edit, [Ee]xpected \d+ occ)": (
+            "The text to replace occurs more than once."
+        ),
+        r"(?:No replacement was performed, old_str .{0,200} is the same|No changes to (?:make|apply))": (
+            "The new text is the same as the old."
+        ),
+        r"(?:No replacement was performed|String to replace not found|Could not find (?:the exact text|"
+        r"oldString|a match for old|edits\[)|oldString not found|Failed to edit, (?:0 occ|could not find))": (
+            "The text to replace was not found."
+        ),
+        r"(?:File has not been read yet|You must read (?:the )?file )": "The file must be read first.",
+        r"Invalid `path` parameter: .{0,500}File already exists": "The file already exists.",
+        r"(?:Invalid `path` parameter: .{0,500}does not exist|File does not exist|File not found: "
+        r"|ENOENT: no such file or directory, access )": "There is no such file.",
+        r"Invalid `(?:view_range|insert_line)`": "The lines asked for are not in the file.",
+        r"(?:Parameter [`']\w+[`'] is (?:required|expected|not allowed)|Missing required (?:argument|param)"
+        r"|InputValidationError|Validation failed for tool |The \w+ tool was called with invalid arguments"
+        r"|MCP error -32602|Previous response had parsing errors|Tool call error:"
+        r"|Please always provide EXACTLY ONE action)": "The call was malformed.",
+        r"The user doesn't want to proceed with this tool use\.(?![\s\S]*the user said)": "The user refused.",
+    }.items()
+]
+_SYNTAX_ERROR = "Your proposed edit has introduced new syntax error(s)."
+
+
+def plain(text: str) -> str:
+    return shell.without_sentinel(_COLOUR.sub("", text).replace("\r\n", "\n"))
+
+
+def trimmed(text: str) -> str:
+    return text.rstrip().lstrip("\n")
+
+
+def is_observation(text: str) -> bool:
+    """Whether a user's turn is really the result of a call that was written in the text."""
+    return bool(_OBSERVATION.match(text)) or text.startswith(
+        ("<returncode>", "<exception>", "<tool_response>")
+    )
+
+
+def unwrapped(step: Step, tool: str, result: str, *, failed: bool) -> Printed:
+    text = _without_turn(plain(result))
+    if error := _ERROR.match(text) if step.kind != "run" or text.startswith("<") else None:
+        text, failed = error[1] or error[2] or "", True
+    # Under the names `bash` and `read`, JSON is what a program printed or a file holds.
+    framed = None if tool.lower() in ("bash", "read") else envelope(text, is_command=step.kind == "run")
+    if framed is None and (step.kind in ("run", "other") or text.startswith("Exit code: ")):
+        framed = command_frame(text)
+    if framed is not None:
+        text, failed = plain(framed.text), failed or framed.failed
+    if spilled := _SPILLED.match(text):
+        text = text[spilled.end() :].rstrip().removesuffix("</persisted-output>").removesuffix("...\n") + CUT
+
+    if (step.kind != "run" or framed is None) and (refusal := _refusal(step, text, failed)):
+        return Printed(refusal, True)
+    if step.kind == "run":
+        text = _without_echo(text, step.text) if "\r\n" in result or text.startswith("$ ") else text
+    elif step.kind == "read":
+        text = _listing(text, may_be_numbered=framed is not None or tool not in _UNNUMBERED)
+    elif step.kind == "search":
+        text = "" if _NO_MATCH.fullmatch(text.strip()) else _MATCH_COUNT.sub("", text.rstrip())
+    elif step.kind == "other":
+        text = _SUBAGENT_TAIL.sub("", text)
+    elif not failed and _ACKNOWLEDGED.match(text):
+        # All but a linter's findings repeats what the step already shows.
+        text = "\n".join(_DIAGNOSTICS.findall(text))
+    return Printed("" if _NOTHING.fullmatch(text.strip()) else trimmed(_CLIPPED.sub(CUT, text)), failed)
+
+
+def _without_turn(text: str) -> str:
+    if head := _OBSERVATION.match(text):
+        text = text[head.end() :]
+    if text.startswith("<tool_response>"):
+        text = text.removeprefix("<tool_response>").rstrip().removesuffix("</tool_response>").strip("\n")
+    if state := _STATE.search(text, max(len(text) - 1000, 0)):
+        text = text[: state.start()]
+    return without_reminders(text)
+
+
+def _refusal(step: Step, text: str, failed: bool) -> str:
+    if step.kind == "edit" and text.startswith(_SYNTAX_ERROR):
+        errors = text.partition("ERRORS:")[2].partition("This is how your edit")[0].strip()
+        return f"The edit was refused for its syntax.\n{errors}".strip()
+    # What a command printed or a file holds may begin with the same words.
+    if failed or step.kind not in ("run", "read"):
+        return next((neutral for pattern, neutral in _REFUSALS if pattern.match(text)), "")
+    return ""
+
+
+def _without_echo(text: str, command: str) -> str:
+    """A terminal repeats the command before its output."""
+    for echo in (command, f"$ {command}"):
+        if command and (text + "\n").startswith(echo + "\n"):
+            return text[len(echo) + 1 :]
+    return text
+
+
+def _listing(text: str, *, may_be_numbered: bool) -> str:
+    head = _LISTING_HEAD.match(text)
+    if head and head[0].startswith("<file>") and not text.rstrip().endswith("</file>"):
+        head = None
+    lines = text[head.end() if head else 0 :].split("\n")
+    gutter = next((each for start, each in _GUTTER_UNDER_HEAD if head and start.match(head[0])), _GUTTER)
+    if not (head or (may_be_numbered and gutter.match(lines[0]))):
+        return text
+    kept = []
+    for line in lines:
+        if number := gutter.match(line):
+            kept.append(line[number.end() :])
+        elif not _LISTING_NOTE.fullmatch(line):
+            kept.append(line)
+    return "\n".join(kept)

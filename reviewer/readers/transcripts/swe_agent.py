@@ -1,0 +1,91 @@
+"""SWE-agent's trajectories, whose actions are command lines whether they call a tool or the shell."""
+
+import re
+
+from reviewer.model.run import Run
+from reviewer.readers.format import SourceFile
+from reviewer.readers.transcripts import shell
+from reviewer.readers.transcripts.messages import role_of
+from reviewer.readers.transcripts.records import record_format
+from reviewer.readers.transcripts.transcript import Transcript
+from reviewer.readers.transcripts.values import (
+    Object,
+    at,
+    decoded,
+    number_at,
+    object_at,
+    objects_at,
+    string_at,
+)
+
+# Each tool's arguments, in the order of its command line.
+_SIGNATURES = {
+    "open": ("path", "line_number"),
+    "goto": ("line_number",),
+    "scroll_up": (),
+    "scroll_down": (),
+    "create": ("path",),
+    "edit": ("search", "replace"),
+    "insert": ("text", "insert_line"),
+    "find_file": ("pattern", "dir"),
+    "search_dir": ("pattern", "dir"),
+    "search_file": ("pattern", "path"),
+    "submit": (),
+    "str_replace_editor": ("command", "path"),
+}
+_EDIT_OF_LINES = re.compile(r"edit (\d+):(\d+)[^\n]*\n(.*?)\n?end_of_edit\s*\Z", re.S)
+_EDITOR_OPTIONS = ("--file_text", "--old_str", "--new_str", "--insert_line", "--view_range")
+
+
+def _call(action: str, open_file: str) -> tuple[str, Object]:
+    if lines := _EDIT_OF_LINES.match(action):
+        return "edit", {"path": open_file, "start": lines[1], "end": lines[2], "text": lines[3]}
+    tool = next(iter(action.split(maxsplit=1)), "")
+    if tool not in _SIGNATURES:
+        return "bash", {"command": action}
+    words = shell.words(action)[1:]
+    arguments: Object = dict(zip(_SIGNATURES[tool], words, strict=False))
+    if tool == "str_replace_editor":
+        for place, word in enumerate(words[2:-1], 2):
+            if word in _EDITOR_OPTIONS:
+                arguments.setdefault(
+                    word, words[place + 1 : place + 3] if "range" in word else words[place + 1]
+                )
+    return tool, arguments if "dir" in _SIGNATURES[tool] else {"path": open_file} | arguments
+
+
+def _fits(record: object) -> bool:
+    return isinstance(at(record, "trajectory"), list) and any(
+        at(record, key) is not None for key in ("history", "info")
+    )
+
+
+def _read(record: object, source: SourceFile) -> Run:
+    config = decoded(at(record, "replay_config"))
+    transcript = Transcript("swe-agent")
+    transcript.model = string_at(config, "agent", "model", "name")
+    transcript.fields["harness_version"] = at(record, "info", "swe_agent_version")
+    asked = (
+        each for each in objects_at(record, "history") if role_of(each) == "user" and not each.get("is_demo")
+    )
+    transcript.user(next(asked, {}).get("content") or string_at(config, "problem_statement", "text"))
+    for step in objects_at(record, "trajectory"):
+        state = object_at(decoded(step.get("state")))
+        transcript.work_tree = transcript.work_tree or string_at(state, "working_dir")
+        action = string_at(step, "action").strip()
+        # The harness ends a run with a step of its own, whose thought is the reason.
+        if action.startswith("exit_") or (not action and string_at(step, "thought").startswith("Exit")):
+            continue
+        transcript.say(step.get("thought"))
+        if action:
+            transcript.call(*_call(action, string_at(state, "open_file").removesuffix("n/a")))
+            transcript.result(step.get("observation"))
+    transcript.ended(string_at(record, "info", "exit_status"), otherwise="incomplete")
+    return transcript.run(
+        task=string_at(config, "problem_statement", "id"),
+        diff=string_at(record, "info", "submission"),
+        cost_usd=number_at(record, "info", "model_stats", "instance_cost"),
+    )
+
+
+SWE_AGENT = record_format("swe-agent", _fits, _read)
