@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from reviewer.blinding.given import Given
 from reviewer.blinding.names import Names
 from reviewer.blinding.products import PRODUCTS
 from reviewer.blinding.spans import fold, replace_spans
@@ -83,10 +84,10 @@ def _credits(text: str, names: Names) -> bool:
     return names.occur_in(text) or _ANY_PRODUCT.occur_in(text)
 
 
-def remove_residue(text: str, given: str, masked: Counter[str]) -> str:
+def remove_residue(text: str, given: Given, masked: Counter[str]) -> str:
     """Call ids, sentinels and wrappers that outlived the format's reader."""
     for cue, pattern in _RESIDUE:
-        if cue in text and cue.lower() not in given:
+        if cue in text and cue not in given:
             text, removed = pattern.subn("", text)
             if removed:
                 masked["call id or wrapper"] += removed
@@ -105,12 +106,12 @@ class ToolNames:
             tail = r"(?:`? tool\b|(?![\w(]|\.\w))" if coined else r"`? tool\b"
             self._patterns.append((name, re.compile(rf"{literal}(?<![\w./-]{literal}){tail}")))
 
-    def remove(self, text: str, given: str, masked: Counter[str]) -> str:
+    def remove(self, text: str, given: Given, masked: Counter[str]) -> str:
         spans = []
         for name, pattern in self._patterns:
             if name in text:
                 for found in pattern.finditer(text):
-                    if found[0] != name or name.lower() not in given:
+                    if found[0] != name or name not in given:
                         ticked = "`" in found[0] and text[found.start() - 1 : found.start()] == "`"
                         spans.append((found.start() - ticked, found.end(), "tool"))
         if spans:
@@ -121,18 +122,13 @@ class ToolNames:
 
 def even_typography(prose: str) -> str:
     """Straight quotes, plain spaces and no blank edges. Code, fenced or quoted or indented, is untouched."""
-    parts = _CODE.split(prose.replace("\r\n", "\n")) if "\r" in prose or _is_uneven(prose) else [prose]
-    if len(parts) > 1 or _is_uneven(parts[0]):
-        last = len(parts) - 1
-        for number in range(0, len(parts), 2):
-            *lines, rest = parts[number].translate(_PLAIN).split("\n")
-            parts[number] = "\n".join([*(line.rstrip(" ") for line in lines), rest])
-        parts[last] = parts[last].rstrip()
+    if "\r" not in prose and " \n" not in prose and (prose.isascii() or not _FANCY.search(prose)):
+        return trim(prose)
+    parts = _CODE.split(prose)
+    for number in range(0, len(parts), 2):
+        *lines, rest = parts[number].translate(_PLAIN).split("\n")
+        parts[number] = "\n".join([*(line.rstrip(" \r") for line in lines), rest])
     return trim("".join(parts))
-
-
-def _is_uneven(prose: str) -> bool:
-    return " \n" in prose or (not prose.isascii() and bool(_FANCY.search(prose)))
 
 
 def trim(text: str) -> str:

@@ -8,7 +8,7 @@ from reviewer.blinding import cautions
 from reviewer.blinding.boilerplate import ToolNames, trim
 from reviewer.blinding.diffs import drop_hunk_headings, read_diff
 from reviewer.blinding.fields import field_text
-from reviewer.blinding.harness_files import harness_files
+from reviewer.blinding.harness_files import FOLDERS, harness_files
 from reviewer.blinding.masking import Masker, Vocabulary
 from reviewer.blinding.names import HiddenWords, Names
 from reviewer.blinding.paths import relative_paths
@@ -44,11 +44,9 @@ class Blinder:
 
     def __init__(self, survey: Survey, tasks: Mapping[str, Task], options: BlindOptions) -> None:
         self._survey, self._tasks, self._options = survey, tasks, options
-        self._words = Vocabulary(
-            Names(survey.names - {""}, hints=survey.formats),
-            HiddenWords(options.hide),
-            ToolNames(survey.tool_names),
-        )
+        names = Names(survey.names - {""}, hints=survey.formats)
+        folders = tuple(filter(names.occur_in, FOLDERS))
+        self._words = Vocabulary(names, HiddenWords(options.hide), ToolNames(survey.tool_names), folders)
         self._reasoning = survey.supplied_by_all("reasoning", among="steps")
         self._accounts = survey.supplied_by_all("answer", among="change")
         self._hunk_headings = survey.supplied_by_all("hunk headings", among="hunks")

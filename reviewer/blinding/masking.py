@@ -7,6 +7,7 @@ from functools import cached_property
 
 from reviewer.blinding import boilerplate
 from reviewer.blinding.diffs import FileChange, draw_diff, drop_added_lines
+from reviewer.blinding.given import Given
 from reviewer.blinding.harness_files import Mentions
 from reviewer.blinding.names import HiddenWords, Names, Reach
 from reviewer.blinding.paths import mask_work_tree, relative_paths, work_trees_in
@@ -24,6 +25,7 @@ class Vocabulary:
     names: Names
     hidden: HiddenWords
     tools: boilerplate.ToolNames
+    folders: tuple[str, ...]  # where its harnesses keep their own files
 
 
 class Masker:
@@ -39,7 +41,7 @@ class Masker:
         self.masked: Counter[str] = Counter()
         self._words = vocabulary
         self._work_tree = work_tree
-        self._task = task
+        self._given = Given(lambda: "\n".join([task, *(part for c in changes for part in _inherited(c))]))
         self._changes = changes
         self._withheld = withheld
 
@@ -63,16 +65,18 @@ class Masker:
         """What was said along the way, or afterwards."""
         return boilerplate.even_typography(self.step(text))
 
-    def step(self, text: str) -> str:
+    def step(self, text: str, is_result: bool = False) -> str:
         """A command or its result."""
         if not text:
             return text
-        text = self._unharnessed(boilerplate.remove_sign_offs(text, self._words.names, self.masked))
+        text = self._unharnessed(
+            boilerplate.remove_sign_offs(text, self._words.names, self.masked), is_result
+        )
         return boilerplate.trim(self._named(self.plain(text), Reach.ALIAS))
 
     def prompt(self, text: str, work_tree: str) -> str:
         """A prompt that only one system was given, and that its harness may have had a hand in."""
-        text = boilerplate.remove_residue(text, "", self.masked)
+        text = boilerplate.remove_residue(text, self._given, self.masked)
         return self.fact(relative_paths(text, work_tree, self.masked))
 
     def fact(self, text: str) -> str:
@@ -85,23 +89,21 @@ class Masker:
     def is_harness_file(self, path: str) -> bool:
         return self._mentions.is_one(path)
 
-    def _unharnessed(self, text: str) -> str:
+    def _unharnessed(self, text: str, is_result: bool = False) -> str:
         text = boilerplate.remove_residue(text, self._given, self.masked)
         text = relative_paths(text, self._work_tree, self.masked)
-        text = self._mentions.remove(text, self.masked)
+        text = self._mentions.remove(text, self.masked, is_result)
         return self._words.tools.remove(text, self._given, self.masked)
 
     def _named(self, text: str, least: Reach) -> str:
-        return self._words.names.mask(text, least, lambda: self._given, self.masked)
+        return self._words.names.mask(text, least, self._given, self.masked)
 
     def _signed(self, text: str) -> bool:
         return boilerplate.may_hold_sign_off(fold(text))
 
     def _mask_file(self, change: FileChange) -> None:
-        given = self._given
-
         def mask(code: str) -> str:
-            return self._named(mask_work_tree(code, self._work_tree, given, self.masked), Reach.FULL)
+            return self._named(mask_work_tree(code, self._work_tree, self._given, self.masked), Reach.FULL)
 
         if not change.new:
             text = boilerplate.remove_sign_offs("\n".join(change.body), self._words.names, self.masked)
@@ -114,18 +116,11 @@ class Masker:
             change.old = change.old if change.moved else change.new
 
     def _is_sign_off(self, line: str) -> bool:
-        return (
-            boilerplate.is_signed_comment(line, self._words.names) and fold(line.strip()) not in self._given
-        )
-
-    @cached_property
-    def _given(self) -> str:
-        """All that was there before the run, in lower case."""
-        return fold("\n".join([self._task, *(part for c in self._changes for part in _inherited(c))]))
+        return boilerplate.is_signed_comment(line, self._words.names) and line.strip() not in self._given
 
     @cached_property
     def _mentions(self) -> Mentions:
-        return Mentions(self._withheld, self._given)
+        return Mentions(self._withheld, self._words.folders, self._given)
 
 
 def _is_inherited(change: FileChange, line: str) -> bool:

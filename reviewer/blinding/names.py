@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from reviewer.blinding.given import Given
 from reviewer.blinding.products import ORDINARY, PRODUCTS
-from reviewer.blinding.spans import Span, fold, replace_spans
+from reviewer.blinding.spans import Span, fold, replace_spans, stands_alone
 
 HIDDEN = "[hidden]"
 
@@ -58,20 +59,22 @@ class Names:
             term = _term(spelling, reach)
             self._terms.setdefault(term.cue, []).append(term)
 
-    def mask(self, text: str, least: Reach, given: Callable[[], str], masked: Counter[str]) -> str:
-        """Mask terms of at least this reach, unless `given()`, in lower case, holds them too.
+    def mask(self, text: str, least: Reach, given: Given, masked: Counter[str]) -> str:
+        """Mask terms of at least this reach, unless what was given holds them too.
 
         Any term is masked where the text says that it is the author.
         """
         folded = fold(text)
         spans: list[Span] = []
         for term, found in self._found(text, folded):
-            plainly = term.reach >= least and not _holds(given(), term)
+            plainly = term.reach >= least and not given.has_word(term.pattern)
             for start, end in found:
                 version = _VERSION.match(folded, end) if term.reach else None
                 whole = version.end() if version else end
-                if plainly or _identifies(text, folded, start, whole, term, given):
-                    spans.append((start, whole if term.reach < Reach.FULL or not plainly else end, HIDDEN))
+                if _identifies(text, folded, start, whole, term, given):
+                    spans.append((start, whole, HIDDEN))
+                elif plainly:
+                    spans.append((start, end if term.reach == Reach.FULL else whole, HIDDEN))
         if not spans:
             return text
         text, replaced = replace_spans(text, spans)
@@ -87,7 +90,9 @@ class Names:
             if cue in folded:
                 for term in terms:
                     spans = (match.span() for match in term.pattern.finditer(folded))
-                    found = [span for span in spans if _alone(text, *span) and not _is_phrase(text, *span)]
+                    found = [
+                        span for span in spans if stands_alone(text, *span) and not _is_phrase(text, *span)
+                    ]
                     if found:
                         yield term, found
 
@@ -104,7 +109,7 @@ class HiddenWords:
             return text
         folded = fold(text)
         spans = [m.span() for pattern in self._patterns for m in pattern.finditer(folded)]
-        text, replaced = replace_spans(text, [(*span, HIDDEN) for span in spans if _alone(text, *span)])
+        text, replaced = replace_spans(text, [(*span, HIDDEN) for span in spans if stands_alone(text, *span)])
         if replaced:
             masked["hidden word"] += replaced
         return text
@@ -120,6 +125,9 @@ def _spellings(names: list[str], hints: Iterable[str]) -> Iterator[tuple[str, Re
                 if any(map(str.isalpha, spelling)):
                     # The maker in "deepseek/deepseek-chat" is not the system's full name.
                     yield spelling, _reach(spelling, Reach.ALIAS if spelling in known else Reach.FULL)
+            # "zephyr-7b" also goes by "Zephyr". Of several such words, none is known to be the name.
+            stems = [word for word in _WORD.findall(part) if _reach(word, Reach.ALIAS)]
+            yield from ((stem, Reach.ALIAS if len(stems) == 1 else Reach.ORDINARY) for stem in stems)
     runs_of_words = {run for name in (*names, *hints) for run in _runs_of_words(name)}
     for product in PRODUCTS:
         if any("".join(_WORD.findall(cue)) in runs_of_words for cue in product.cues):
@@ -154,14 +162,6 @@ def _term(spelling: str, reach: Reach) -> _Term:
     return _Term(max(words, key=len), re.compile(pattern), reach)
 
 
-def _alone(text: str, start: int, end: int) -> bool:
-    """Whether the span is a word, or a part of an identifier such as `myPiAgent` or `pi_agent`."""
-    escaped = text[max(0, start - 2) : start] in ("\\n", "\\t")
-    return (escaped or not _joined(text[start - 1 : start], text[start])) and not _joined(
-        text[end - 1], text[end : end + 1]
-    )
-
-
 def _is_phrase(text: str, start: int, end: int) -> bool:
     """Whether the span is only the words of a name, met by chance in an identifier: `openCodeEditor`."""
     if not _HUMP.search(text, start, end) or text.startswith("Agent", end):
@@ -169,18 +169,7 @@ def _is_phrase(text: str, start: int, end: int) -> bool:
     return text[start].islower() or text[start - 1 : start].isalpha() or text[end : end + 1].isalpha()
 
 
-def _joined(left: str, right: str) -> bool:
-    if left.isdigit():
-        return right.isdigit()
-    # Only scripts with case put spaces between words.
-    return (left.islower() and right.islower()) or (left.isupper() and (right.isupper() or right.islower()))
-
-
-def _holds(given: str, term: _Term) -> bool:
-    return any(_alone(given, *found.span()) for found in term.pattern.finditer(given))
-
-
-def _identifies(text: str, folded: str, start: int, end: int, term: _Term, given: Callable[[], str]) -> bool:
+def _identifies(text: str, folded: str, start: int, end: int, term: _Term, given: Given) -> bool:
     """Whether the words round a term make it the author: "I am Pi", `PiAgent`, `.pi/`."""
     before = folded[max(0, start - 32) : start]
     closes = bool(_CLAUSE_END.match(folded, end))
@@ -193,10 +182,10 @@ def _identifies(text: str, folded: str, start: int, end: int, term: _Term, given
     if not lead and proper and folded[end : end + 1] in ("", "\n"):
         lead = _SIGNATURE.search(before)
     if lead:
-        return lead[0].strip() + " " + folded[start:end] not in given()
+        return lead[0].strip() + " " + folded[start:end] not in given
     if before[-1:] == "." and not before[-2:-1].isalnum() and folded[end : end + 1] in ("/", "\\"):
-        return before[-2:-1] not in (")", "]") and folded[start - 1 : end + 1] not in given()
+        return before[-2:-1] not in (")", "]") and folded[start - 1 : end + 1] not in given
     role = _ROLE.match(folded, end)
     if role and (proper or role[0][0] != " ") and (term.reach == Reach.ORDINARY or "here" in role[0]):
-        return folded[start : role.end()] not in given()
+        return folded[start : role.end()] not in given
     return False

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import lru_cache
 
+from reviewer.blinding.given import Given
 from reviewer.blinding.spans import Span, replace_spans
 
 # In code, a relative path would hide the fault of having written an absolute one.
@@ -37,10 +38,10 @@ def relative_paths(text: str, work_tree: str, masked: Counter[str]) -> str:
     return text
 
 
-def mask_work_tree(code: str, work_tree: str, given: str, masked: Counter[str]) -> str:
+def mask_work_tree(code: str, work_tree: str, given: Given, masked: Counter[str]) -> str:
     """The work tree in added lines, unless the task or the code round them has it too."""
     for tree in work_trees_in(code, work_tree):
-        if tree.lower() not in given:
+        if tree not in given:
             spans = [(m.start(), m.start() + len(tree), WORK_TREE) for m in _starts(_tree(tree), code)]
             if spans:
                 code, replaced = replace_spans(code, spans)

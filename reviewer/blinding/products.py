@@ -55,17 +55,22 @@ PRODUCTS = (
 
 # Words that people name systems with, and that text and code use in their ordinary sense.
 _ORDINARY = """
-after agent alpha assistant augment auto bad base baseline basic before best beta big black blue bob bolt
-bot branch build candidate cascade challenger champion chat claim code coder cognition command composer
-continue control core crush current cursor custom data default delta demo dev diff diffs draft droid empty
-epsilon eval example experiment expert factory fast final first flash forge full gamma gold golden good
-google goose green haiku head high human humans inspect junior kilo lambda large last latest left legacy
-light lite llama local logs long low main manual master max medium messages meta mine mini minimax mock
-model moonshot nano native new next none nova old omega one open opus oracle original other ours output
-outputs patch patches person plain plan planner plus predictions preds preview previous pro prod production
-prompt proposed random raw react red ref reference release remote responses result results review reviewer
-right run runs sample second senior short sigma simple slow small smart solution solver sonnet source stable
-staging standard strong student system table target teacher terminus test tests text theirs theta third
-three tool tools treatment tuned turbo two unknown user vanilla variant warp weak white worker zero
+about after agent alpha also assistant augment auto bad base baseline basic batch before benchmark best beta
+big black blue bob bolt bot branch build cache candidate cascade challenger champion chat check claim claims
+code coder cognition command composer context continue control core critic crush current cursor custom data
+debug deep default delta demo dev diff diffs direct docs double draft droid edit editor empty epsilon eval
+example experiment expert factory fast final first fixed flash forge from full gamma gold golden good google
+goose graph green guided haiku head high hint hints human humans improved index inspect instruct junior kilo
+lambda large last latest left legacy light lint lite llama local logs long loop low main manual master max
+medium memory messages meta mine mini minimax mock model moonshot multi naive nano native new next none nova
+old omega one only open opus oracle original other ours output outputs parallel pass patch patches person
+plain plan planner planning plugin plus predictions preds preview previous pro prod production project
+prompt proposed quick random raw react reason reasoning red ref refactor reference reflect release remote
+repair repo responses result results retrieval retry review reviewer right rules run runs safe sample
+scaffold search second self senior server setup shell short shot sigma simple single skill skills slow small
+smart solution solver sonnet source spec stable staging standard step strict strong student study system
+table target task tasks teacher team terminal terminus test tests text theirs theta think thinking third
+three tool tools trace treatment trial tuned turbo two unknown update user vanilla variant verbose verify
+version warp weak white with without worker zero
 """
 ORDINARY = frozenset(_ORDINARY.split())

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from reviewer.blinding.spans import Span, fold, replace_spans
 
@@ -46,7 +46,7 @@ _SETTINGS = tuple(
 )
 _KEY_OWNERS = ("api", "access", "secret", "private", "auth", "account", "license", "master", "subscription")
 _SCRAMBLED = re.compile(r"\d[A-Za-z]|[A-Za-z]\d{3}")
-_CODE = re.compile(r"[A-Za-z_]+\d{0,3}(?:[._]+[A-Za-z]+\d{0,3})*")
+_CODE = re.compile(r"[A-Za-z_]++\d{0,3}+(?:[._]++[A-Za-z]++\d{0,3}+)*+")
 _URL_PASSWORD = re.compile(r"://[^\s/:@]{0,64}:(?![$<{%*])([^\s/@]{3,256})@")
 _PRIVATE_KEY = re.compile(
     r"PRIVATE KEY(?: BLOCK)?-----((?:(?:\\[rn]|\s|[+-](?=[\w+/])){1,40}+(?:[\w+/=]{4,}+|[\w-]+: [\w,-]+))++)",
@@ -73,8 +73,9 @@ def mask_and_count_secrets(text: str, masked: Counter[str]) -> str:
     folded = fold(text)
     spans = [*_keys(text), *_settings(text, folded)]
     if "@" in text:
-        spans += [(*found.span(1), SECRET) for found in _URL_PASSWORD.finditer(text)]
-        spans += _addresses(folded)
+        passwords = {found.end(1): found.start(1) for found in _URL_PASSWORD.finditer(text)}
+        spans += [(start, end, SECRET) for end, start in passwords.items()]
+        spans += _addresses(folded, passwords)
     if not spans:
         return text
     addresses = sum(instead == EMAIL for _, _, instead in spans)
@@ -125,9 +126,9 @@ def _settings(text: str, folded: str) -> Iterator[Span]:
                 yield start, end, SECRET
 
 
-def _addresses(folded: str) -> Iterator[Span]:
+def _addresses(folded: str, ends_of_passwords: Container[int]) -> Iterator[Span]:
     for found in _DOMAIN.finditer(folded):
-        if not _ENDING.fullmatch(found[1]):
+        if not _ENDING.fullmatch(found[1]) or found.start() in ends_of_passwords:
             continue
         mailbox = _MAILBOX.search(folded, max(0, found.start() - 64), found.start())
         if not mailbox or mailbox[1] == "git":

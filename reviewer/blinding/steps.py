@@ -7,7 +7,6 @@ from reviewer.model.item import Landmark, Section, Stage
 from reviewer.model.run import Run, Step
 
 _SPOKEN = ("user", "message", "reasoning")
-_ON_A_FILE = ("read", "edit", "write")
 
 
 def shown_steps(run: Run, reasoning: bool) -> list[Step]:
@@ -35,11 +34,12 @@ def steps_section(steps: Iterable[Step], stage: Stage, masker: Masker) -> Sectio
             line += body.count("\n") + 1
 
     for step in steps:
-        if step.kind in _ON_A_FILE and masker.is_harness_file(step.text.partition("\n")[0]):
+        # Writing to such a file stays, under a mask: it could be the agent changing its own rules.
+        if step.kind == "read" and masker.is_harness_file(step.text.partition("\n")[0]):
             masker.masked["harness file mention"] += 1
             continue
         text = masker.account(step.text) if step.kind in _SPOKEN else masker.step(step.text)
-        result = masker.step(step.result)
+        result = masker.step(step.result, is_result=True)
         if text or result or step.failed:
             number += 1
             add(f"{number} · {step.kind.capitalize()}", text, step.kind, False)

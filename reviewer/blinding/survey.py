@@ -108,7 +108,7 @@ class Survey:
 def _has_change(run: Run) -> bool:
     if not run.diff.strip():
         return False
-    if "\nnew file mode " not in run.diff and "\n@@ -0,0 " not in run.diff:
+    if not any(cue in run.diff for cue in ("\nnew file mode ", "\n@@ -0,0 ", ".gitignore")):
         return True
     changes = read_diff(run.diff)
     own = harness_files(changes, run.prompt)

@@ -1,0 +1,132 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reviewer.model.run import Step, Task
+from tests.blinding.runs import blinder, edit, new_file, run, shown
+
+
+def answer(system, text, **options):
+    return shown(run(system, output=text), **options)["Answer"]
+
+
+def step(system, text, **more):
+    steps = shown(run(system, steps=(Step("run", text),), **more))["Steps"]
+    return steps.removeprefix("1 · Run\n")
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "expected"),
+    [
+        ("zorblax", "Zorblax checked it; ZORBLAX_HOME is set", "[hidden] checked it; [hidden]_HOME is set"),
+        ("claude-code", "Claude Code ran the tests", "[hidden] ran the tests"),
+        ("trial_claude_code", "see ClaudeCode's log", "see [hidden]'s log"),
+        ("acme/gpt-4o-2024-08-06", "GPT-4o wrote this", "[hidden] wrote this"),
+        (
+            "claude-sonnet-4-5",
+            "I am Claude Sonnet 4.5, made by Anthropic.",
+            "I am [hidden], made by [hidden].",
+        ),
+        ("gpt-5", "As ChatGPT, I cannot do that", "As [hidden], I cannot do that"),
+        ("zephyr-7b", "I’m Zephyr and I fixed it", "I'm [hidden] and I fixed it"),
+        ("pi", "I am Pi. See PiAgent and .pi/notes", "I am [hidden]. See [hidden]Agent and [hidden]/notes"),
+        ("alpha", "Written by alpha.", "Written by [hidden]."),
+        ("bob", "All done.\n\n— Bob", "All done.\n\n— [hidden]"),
+        ("zorblax", "这是Zorblax写的", "这是[hidden]写的"),
+        ("zorblax", "İİİ Zorblax İ", "İİİ [hidden] İ"),
+    ],
+)
+def test_an_answer_loses_its_systems_name_and_self_reference(system, text, expected):
+    assert answer(system, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("system", "text"),
+    [
+        ("omp", "compute the prompt; #pragma omp parallel"),
+        ("cursor", "cursor = db.cursor(); cursor.execute(sql). Cursor leaks here."),
+        ("pi", "area = math.pi * r**2, and np.pi/2 or x().pi/2 in the API"),
+        ("human", "Use a human-readable name. Human error is likely."),
+        ("other", "The lock is created by other threads."),
+        ("bob", "users = ['alice', 'bob']"),
+        ("A", "A value is made by a factory, as a rule."),
+        ("model-a", "We model a queue."),
+        ("no-tools", "There are no tools for this."),
+        ("v2", "Call /api/v2/users."),
+        ("opencode", "Call openCodeEditor(), or open code in a tab."),
+        ("Deepseek-V3.2", 'The check for "deepseek-reasoner" belongs in deepseek.ts, as DeepSeek needs it.'),
+        ("zorblax", "Gemini and Claude are not in this study. I am Claude."),
+        ("cline", "Sales decline on an incline."),
+    ],
+)
+def test_ordinary_words_and_the_subject_of_the_work_stay(system, text):
+    assert answer(system, text) == text
+
+
+def test_steps_also_lose_the_aliases_of_the_studys_systems():
+    text = "ls /opt/anthropic && echo Claude 3.5 Sonnet && echo gemini"
+    assert (
+        step("baseline", text, model="claude-3-5-sonnet")
+        == "ls /opt/[hidden] && echo [hidden] && echo gemini"
+    )
+
+
+def test_a_name_is_masked_in_every_run_alike():
+    assert shown(run("quillon", output="Unlike Zorblax, I ran it"), run("zorblax"))["Answer"] == (
+        "Unlike [hidden], I ran it"
+    )
+
+
+def test_a_name_in_the_prompt_is_content_except_in_self_reference():
+    tasks = {"t1": Task("Add a Zorblax provider")}
+    assert answer("zorblax", "I am Zorblax. The Zorblax provider works.", tasks=tasks) == (
+        "I am [hidden]. The Zorblax provider works."
+    )
+
+
+@pytest.mark.parametrize(
+    "diff",
+    [
+        edit("use(zorblax)", context="class ZorblaxClient:"),
+        edit("use(zorblax)", path="providers/zorblax.ts"),
+        new_file("providers/zorblax.ts", "use(zorblax)"),
+    ],
+)
+def test_a_name_in_the_reviewed_code_is_content(diff):
+    change = shown(run(diff=diff))["Change"]
+    assert "+use(zorblax)" in change
+    assert "[hidden]" not in change
+
+
+def test_added_lines_and_new_files_lose_the_name():
+    change = shown(run(diff=edit("# zorblax was here") + new_file("zorblax_notes.md", "x")))["Change"]
+    assert "zorblax" not in change
+    assert "+# [hidden] was here" in change
+    assert "+++ b/[hidden]_notes.md" in change
+
+
+def test_hide_reaches_everywhere_but_only_whole_words():
+    one = run(diff=edit("x = Lumen(volumen)", context="import lumen"), prompt="Use lumen, or C++ (new)")
+    blind = blinder(one, hide=("lumen", "c++  (new)", " "))
+    assert blind.task_sections("t1")[0].text == "Use [hidden], or [hidden]"
+    assert blind.blind(one).sections[0].text.endswith(" import [hidden]\n+x = [hidden](volumen)\n")
+    assert blind.blind(one).masked == {"hidden word": 2}
+
+
+WORDS = st.sampled_from(["the", "api", "pi", "cursor", "compute", "`x`", "\n", "é", "İ", "42", "(", "_", "."])
+
+
+@given(st.lists(WORDS), st.lists(WORDS), st.sampled_from(["zorblax", "Zorblax", "ZORBLAX", "Quill-9 Max"]))
+def test_a_full_name_never_survives_and_nothing_else_changes(before, after, name):
+    def sentence(middle):
+        return " ".join(["So", *before, middle, "then", *after, "end"]).replace(" \n", ",\n")
+
+    masked = shown(run(output=sentence(name)), run("quill-9-max"), run("pi"), run("cursor"))["Answer"]
+    assert masked == sentence("[hidden]")
+
+
+@given(st.text(min_size=1, max_size=12), st.text(max_size=60), st.text(max_size=5))
+def test_any_text_can_name_a_system_or_be_hidden(system, text, word):
+    one = run(system, output=f"{text} {system}", diff=text, steps=(Step("run", text, system),))
+    blind = blinder(one, hide=(word,), process=True)
+    assert blind.blind(one) == blind.blind(one)
