@@ -1,0 +1,143 @@
+"""A record for each item, in order of code: the shape that `export.schema.json` describes."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from reviewer.key.identity import Identity
+from reviewer.key.key import Key
+from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.record import Judgment
+from reviewer.model.text import listed
+from reviewer.results.dataset import Outcome, load_dataset, require_unblinded
+from reviewer.results.export.redaction import Redactor, without_secrets
+from reviewer.results.export.said import Json, Said
+from reviewer.review.standing import standings
+from reviewer.store.study import Study
+
+SCHEMA_VERSION = 1
+
+# ASCII only, so that no control character reaches a terminal and no reader splits a line at U+2028.
+_ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False)
+_SETTING = re.compile(r"config|settings|secret|passw|credential|api.?key|authorization|token$", re.IGNORECASE)
+
+
+class Records:
+    """Reads the study once. Pass the key only when the study is unblinded."""
+
+    def __init__(
+        self, study: Study, key: Key | None, *, anonymous: bool = False, fields: Sequence[str] = ()
+    ) -> None:
+        if key or fields:
+            require_unblinded(study)
+        self.unblinded, self.pairs, self.fields = key is not None, study.design.pairs, tuple(fields)
+        self._by_judges: dict[str, list[Judgment]] = defaultdict(list)
+        dataset = load_dataset(study, key) if key else None
+        self._outcomes = dataset.outcomes if dataset else [Outcome(s, ()) for s in standings(study)]
+        for judgment in study.log.judgments("judge"):
+            self._by_judges[judgment.item].append(judgment._replace(details=None))
+        # Read last, so that they cover every judgment even while the study is being changed.
+        revisions, self._redactor = study.revisions, Redactor(study, anonymous)
+        self.rubric, self._revision = revisions.current, revisions.number
+        self._said = Said(revisions, self._redactor, self.unblinded, self.pairs)
+        runs = dataset.runs.values() if dataset else ()
+        _check_fields(self.fields, runs)
+        self.unpaired = [self._redactor.label(run.id) for run in runs if run.state == "unpaired"]
+
+    def __len__(self) -> int:
+        return len(self._outcomes)
+
+    def __iter__(self) -> Iterator[Json]:
+        return map(self._record, self._outcomes)
+
+    def _record(self, outcome: Outcome) -> Json:
+        standing, said, rubric = outcome.standing, self._said, self.rubric
+        item = standing.item
+        runs = [self._run(run) for run in outcome.runs] or None
+        judgments, history = said.by_reviewers(standing)
+        return {
+            "schema_version": SCHEMA_VERSION,
+            "item": item.code,
+            "task": item.task,
+            "state": item.state,
+            **({"run": None, "runs": runs} if self.pairs else {"run": runs[0] if runs else None}),
+            "final": {
+                name: {
+                    "answer": final.answer and said.answer(name, final.answer),
+                    "value": final.value,
+                    "basis": final.basis,
+                    "critical": final.critical,
+                }
+                for name, final in standing.finals.items()
+            },
+            "judgments": judgments,
+            "rulings": said.rulings(standing),
+            "history": history,
+            "judges": said.by_judges(self._by_judges.get(item.code, ())),
+            "guesses": said.guesses(standing),
+            "item_sha256": item.sha256,
+            "rubric": {
+                "name": rubric.name,
+                "version": rubric.version,
+                "revision": self._revision,
+                "sha256": rubric.sha256,
+            },
+        }
+
+    def _run(self, run: Identity) -> Json:
+        label, known = self._redactor.label, run.fields if self.fields else {}
+        return {
+            "id": label(run.id),
+            "task": label(run.task),
+            "system": label(run.system),
+            "attempt": label(run.attempt),
+            "harness": label(run.harness) or None,
+            "model": label(run.model) or None,
+            "status": run.status,
+            "empty": run.state == "empty",
+            "synthetic": run.synthetic,
+            "cost_usd": run.cost_usd,
+            "seconds": run.seconds,
+            "reference": {name: _cell(answer) for name, answer in run.reference.items()},
+            "fields": {name: _cell(known.get(name)) for name in self.fields},
+            "format": run.format,
+            "source": self._redactor.text(run.source),
+            "source_sha256": run.source_sha256,
+        }
+
+
+def json_lines(records: Iterable[Json]) -> Iterator[str]:
+    for record in records:
+        yield _ENCODER.encode(record).replace("\x7f", "\\u007f") + "\n"
+
+
+def _cell(value: object) -> object:
+    return None if isinstance(value, float) and not math.isfinite(value) else without_secrets(value)
+
+
+def _check_fields(wanted: Sequence[str], runs: Collection[Identity]) -> None:
+    if not wanted:
+        return
+    known, blocks = set(), set()
+    for run in runs:
+        for name, value in run.fields.items():
+            known.add(name)
+            if name in wanted and (_SETTING.search(name) or _is_block(value)):
+                blocks.add(name)
+    for name in wanted:
+        if name not in known:
+            cure = f"{did_you_mean(name, known)}Fields: {listed(sorted(known), 20) or 'none'}."
+            raise ReviewerError(f'no run has a field "{name}"', cure)
+        if name in blocks:
+            raise ReviewerError(
+                f'the field "{name}" looks like configuration, which can hold keys and is never exported',
+                "Leave it out. Only plain values can be exported.",
+            )
+
+
+def _is_block(value: object) -> bool:
+    if isinstance(value, list):
+        return any(map(_is_block, value))
+    return isinstance(value, dict) or (isinstance(value, str) and value.lstrip().startswith("{"))

@@ -1,0 +1,177 @@
+"""What people and models said about one item, as JSON values."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from reviewer.model.item import STAGES
+from reviewer.model.record import Judgment, Ruling
+from reviewer.model.revisions import Revisions
+from reviewer.model.rubric import Answer
+from reviewer.results.export.redaction import Redactor
+from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
+from reviewer.review.standing import Standing
+
+Json = dict[str, Any]
+
+
+def standing_judgments(opinion: Opinion) -> list[Judgment]:
+    """Those that the opinion is made of, by stage and then oldest rubric first. Guesses are not."""
+    if opinion.closed_by:
+        return [opinion.closed_by]
+    found = {judgment.id: judgment for judgment in opinion.sources.values()}
+    answered = {judgment.stage for judgment in found.values()} | {"guess"}
+    found |= {j.id: j for stage, j in opinion.latest.items() if stage not in answered and not j.sheet.answers}
+    return sorted(found.values(), key=_in_order)
+
+
+def ruling_state(ruling: Ruling, standing: Standing) -> str:
+    in_force = standing.in_force.get(ruling.criterion)
+    if in_force and in_force.id == ruling.id:
+        return "in-force"
+    if any(ruling.id in later.supersedes for later in standing.rulings):
+        return "superseded"
+    if in_force and in_force.answer == ruling.answer:
+        return "concurring"
+    dispute = standing.disputes.get(ruling.criterion)
+    return "clashing" if dispute and dispute.why == "rulings-clash" else "stale"
+
+
+@dataclass(frozen=True)
+class Said:
+    revisions: Revisions
+    redactor: Redactor
+    unblinded: bool
+    pairs: bool
+
+    def by_reviewers(self, standing: Standing) -> tuple[list[Json], list[Json]]:
+        """Each reviewer's standing answers, and every judgment that does not stand."""
+        entries, counted = [], set()
+        for opinion in standing.opinions:
+            if parts := standing_judgments(opinion):
+                counted.update([part.id for part in parts])
+                entries.append(self._reviewer(opinion, parts))
+        past = [j for j in standing.judgments if j.id not in counted and j.stage != "guess"]
+        history = [self._past(judgment, standing) for judgment in sorted(past, key=_in_order)]
+        return _by("reviewer", entries), _by("reviewer", history)
+
+    def by_judges(self, judgments: Sequence[Judgment]) -> list[Json]:
+        """Answers only: a model's prompt, settings and raw reply stay in the study."""
+        entries = []
+        for name in sorted({judgment.author for judgment in judgments}):
+            opinion = opinion_of(name, [j for j in judgments if j.author == name], self.revisions)
+            if parts := standing_judgments(opinion):
+                entries.append({"judge": self.redactor.label(name), **self._sheet(parts, opinion.answers)})
+        return entries
+
+    def rulings(self, standing: Standing) -> list[Json]:
+        in_order = sorted(standing.rulings, key=lambda ruling: (ruling.criterion, ruling.at, ruling.id))
+        return [
+            {
+                "id": ruling.id,
+                "adjudicator": self.redactor.person(ruling.author),
+                "criterion": ruling.criterion,
+                "answer": ruling.answer and self.answer(ruling.criterion, ruling.answer, ruling.revision),
+                "reason": self.redactor.text(ruling.reason),
+                "state": ruling_state(ruling, standing),
+                "consensus": ruling.consensus,
+                "saw": list(ruling.saw),
+                "supersedes": list(ruling.supersedes),
+                "marks": list(ruling.marks),
+                "imported": ruling.imported,
+                "rubric_revision": ruling.revision,
+                "rubric_sha256": ruling.rubric_sha256,
+                "at": self._time(ruling.at),
+            }
+            for ruling in in_order
+        ]
+
+    def guesses(self, standing: Standing) -> list[Json] | None:
+        if not self.unblinded:
+            return None
+        entries = [
+            {
+                "reviewer": self.redactor.person(guess.author),
+                "answers": {run: self.redactor.label(str(name)) for run, name in guess.sheet.answers.items()},
+                "marks": list(guess.marks),
+            }
+            for opinion in standing.opinions
+            if (guess := opinion.latest.get("guess"))
+        ]
+        return _by("reviewer", entries)
+
+    def answer(self, criterion: str, answer: Answer, revision: int = 0) -> Answer:
+        """Only free text is redacted: an option's id is the rubric's own word."""
+        asked = self.revisions.at(revision or self.revisions.number).by_id.get(criterion)
+        return self.redactor.text(str(answer)) if asked and asked.type == "text" else answer
+
+    def _reviewer(self, opinion: Opinion, parts: Sequence[Judgment]) -> Json:
+        sheet = self._sheet(parts, opinion.answers)
+        return {
+            "reviewer": self.redactor.person(opinion.author),
+            **sheet,
+            "independent": not sheet["marks"],
+            "independent_answers": {name: self.answer(name, a) for name, a in opinion.independent.items()},
+            "ids": [part.id for part in parts],
+        }
+
+    def _past(self, judgment: Judgment, standing: Standing) -> Json:
+        own = [j for j in standing.judgments if (j.author, j.stage) == (judgment.author, judgment.stage)]
+        heads = unsuperseded(own)
+        as_head = "clashing" if len(heads) > 1 else "not-counted"
+        return {
+            "reviewer": self.redactor.person(judgment.author),
+            "id": judgment.id,
+            "stage": judgment.stage,
+            "state": as_head if judgment in heads else "superseded",
+            "supersedes": list(judgment.supersedes),
+            **self._sheet([judgment], dict(judgment.sheet.answers)),
+        }
+
+    def _sheet(self, parts: Sequence[Judgment], answers: dict[str, Answer]) -> Json:
+        newest = max(parts, key=lambda part: part.revision) if len(parts) > 1 else parts[0]
+        flag = next((part.sheet.flag for part in parts if part.sheet.flag), None)
+        line_notes = dict.fromkeys(note for part in parts for note in part.sheet.line_notes)
+        # Whoever recognised the system has probably named it.
+        sealed = flag == "recognised" and not self.unblinded
+        imported = any(part.imported for part in parts)
+        sheet = {
+            "answers": {name: self.answer(name, answer, newest.revision) for name, answer in answers.items()},
+            "notes": {} if sealed else self._notes(parts),
+            "line_notes": [
+                note._asdict()
+                | {"quote": self.redactor.text(note.quote), "text": self.redactor.text(note.text)}
+                for note in (() if sealed else line_notes)
+            ],
+            "flag": flag,
+            "seconds": round(sum([part.sheet.seconds for part in parts]), 2) or None,
+            "marks": sorted({mark for part in parts for mark in part.marks}),
+            "imported": imported,
+            "rubric_revision": newest.revision,
+            "rubric_sha256": newest.rubric_sha256,
+            "at": self._time(max([part.at for part in parts])),
+        }
+        if self.pairs:
+            on_screen = newest.role == "reviewer" and not imported
+            sheet["sides_shown"] = (["b", "a"] if newest.swapped else ["a", "b"]) if on_screen else None
+        return sheet
+
+    def _notes(self, parts: Iterable[Judgment]) -> dict[str, str]:
+        written: dict[str, dict[str, None]] = {}
+        for part in parts:
+            for criterion, note in part.sheet.notes.items():
+                written.setdefault(criterion, {})[note] = None
+        return {criterion: self.redactor.text("\n".join(notes)) for criterion, notes in written.items()}
+
+    def _time(self, at: str) -> str | None:
+        """Answers imported a system at a time, or given to a late arrival, are told apart by their times."""
+        return at if self.unblinded and at else None
+
+
+def _in_order(judgment: Judgment) -> tuple[int, int, str, str]:
+    return STAGES.index(judgment.stage), judgment.revision, judgment.at, judgment.id
+
+
+def _by(key: str, entries: list[Json]) -> list[Json]:
+    """Sorted after renaming, or the order would tell who is behind each alias."""
+    return sorted(entries, key=lambda entry: entry[key])
