@@ -12,6 +12,7 @@ _MARKS = (
 )
 _WESTERN = "Windows-1252"
 _BINARY_WINDOW = 8000  # as git looks
+_NEVER_IN_TEXT = bytes([*range(7), *range(14, 27), *range(28, 32)])
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # Western text has its accented letters singly or in pairs; other scripts have whole words of them.
 _UNDECODED_WORD = re.compile("[\udc80-\udcff]{4}")
@@ -35,7 +36,10 @@ def wide_encoding(start: bytes) -> str | None:
 def is_binary(start: bytes) -> bool:
     if start.startswith((b"diff ", b'{"')) or wide_encoding(start):
         return False
-    return 0 in start[:_BINARY_WINDOW] or start.startswith(b"%PDF-")
+    window = start[:_BINARY_WINDOW]
+    controls = len(window) - len(window.translate(None, _NEVER_IN_TEXT))
+    # A stray NUL or two is what some databases leave in their exports.
+    return controls > max(2, len(window) // 100) or start.startswith(b"%PDF-")
 
 
 def decode(data: bytes, earlier_guess: str = "", start: bytes = b"") -> tuple[str, str]:

@@ -1,13 +1,12 @@
 """Which column of a ratings table is which."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from reviewer.model.errors import did_you_mean
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import listed
-from reviewer.readers.tables.cells import as_text, column_key
-from reviewer.readers.tables.table import Row, Table
+from reviewer.readers.tables.cells import column_key
+from reviewer.readers.tables.table import Table
 
 # Our own name first, then those that annotation tools and forms export.
 _NAMES = {
@@ -32,7 +31,7 @@ _NAMES = {
     "task": ("task", "task_id", "instance_id"),
     "system": ("system", "model", "model_a"),
     "rival": ("model_b",),
-    "note": ("note", "notes", "comment", "comments", "reason"),
+    "note": ("note", "notes", "comment", "comments", "remark", "remarks", "reason"),
 }
 RATING_COLUMNS = tuple(name for names in _NAMES.values() for name in names)
 
@@ -83,16 +82,6 @@ class RatingColumns:
     answers: tuple[tuple[str, str], ...]  # a column and its criterion, empty where each row names one
     others: tuple[str, ...]
     assumed: tuple[str, ...]
-
-    def flattened(self, row: Row) -> dict[str, Any]:
-        """A row of JSON, with text in every cell as a row of CSV has."""
-        return {key: cell if isinstance(cell, str) else _text(cell) for key, cell in row.items()}
-
-
-def _text(cell: Any) -> str:
-    if isinstance(cell, list):
-        return "; ".join(map(as_text, cell)) or "[]"
-    return str(cell) if isinstance(cell, float) else as_text(cell)
 
 
 def rating_columns(table: Table, rubric: Rubric | None, has_rater: bool) -> RatingColumns:

@@ -1,13 +1,14 @@
 """A rubric for a ratings table that came without one, with each guess put into words."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.rubric import Rubric
 from reviewer.model.rubric_document import rubric_from
 from reviewer.model.text import listed
-from reviewer.readers.tables.cells import MISSING, answer_spelling, as_quantity, column_key
+from reviewer.readers.tables.cells import MISSING, answer_spelling, as_name, as_quantity, column_key
 
 _MOST_STEPS = 11  # 0 to 10
 _MOST_CATEGORIES = 30
@@ -29,7 +30,7 @@ _KNOWN_SCALES = (
 def is_ratable(values: Collection[str]) -> bool:
     """Numbers, or a few short words."""
     given = _given(values)
-    if given and _numbers(given, decimal_comma=True):
+    if given and _numbers(given, decimal_mark=","):
         return True
     return (
         0 < len(set(map(answer_spelling, given))) <= _MOST_CATEGORIES
@@ -37,33 +38,35 @@ def is_ratable(values: Collection[str]) -> bool:
     )
 
 
-def infer_rubric(values: Mapping[str, Collection[str]], decimal_comma: bool, assumed: list[str]) -> Rubric:
+def infer_rubric(values: Mapping[str, Collection[str]], decimal_mark: str, assumed: list[str]) -> Rubric:
     """`values` holds each criterion's distinct cells. What was guessed is added to `assumed`."""
     pooled: dict[str, tuple[str, set[str]]] = {}
     for name, cells in values.items():
         pooled.setdefault(column_key(name), (name, set()))[1].update(cells)
     criteria = []
     for name, cells in pooled.values():
-        entry, reading = _criterion(cells, decimal_comma)
+        entry, reading = _criterion(cells, decimal_mark)
         criteria.append({"id": name, **entry})
         assumed.append(f"{name} was read as {reading}.")
     return rubric_from({"name": "inferred", "version": "1", "criteria": criteria})
 
 
 def _given(cells: Collection[str]) -> list[str]:
-    return sorted(cell for cell in cells if cell.casefold() not in MISSING)
+    return sorted({name for name in map(as_name, cells) if name.casefold() not in MISSING})
 
 
-def _numbers(cells: list[str], decimal_comma: bool) -> list[float]:
-    try:
-        return sorted({number for cell in cells if (number := as_quantity(cell, decimal_comma)) is not None})
-    except ReviewerError:
-        return []
+def _numbers(cells: list[str], decimal_mark: str) -> list[float]:
+    """Where most are numbers. A stray word among them is then refused, and does not undo the order."""
+    found = []
+    for cell in cells:
+        with suppress(ReviewerError):
+            found.append(as_quantity(cell, decimal_mark) or 0.0)
+    return sorted(set(found)) if len(found) >= 2 * (len(cells) - len(found)) else []
 
 
-def _criterion(cells: Collection[str], decimal_comma: bool) -> tuple[dict[str, Any], str]:
+def _criterion(cells: Collection[str], decimal_mark: str) -> tuple[dict[str, Any], str]:
     given = _given(cells)
-    if numbers := _numbers(given, decimal_comma):
+    if numbers := _numbers(given, decimal_mark):
         return _numeric(numbers)
     # Among words, "none" is an answer like any other.
     given += [cell for cell in sorted(cells) if given and cell.casefold() == "none"]

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -78,4 +79,4 @@ def _text(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, SpeltNumber):
         return str(_plain(value)) if math.isfinite(value) and value.is_integer() else value.spelling
-    return storable(str(value)).strip()
+    return unicodedata.normalize("NFC", storable(str(value))).strip()

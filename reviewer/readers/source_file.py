@@ -149,7 +149,7 @@ class DiskFile:
 
     def _read_start(self) -> _Start:
         opening = self.head.lstrip()
-        if not (opening.startswith(("{", "[")) or "\n{" in opening):
+        if not (opening.startswith(("{", "[")) or "\n{" in opening or "\n[" in opening):
             return _Start([], is_whole=self.size == 0 or not self.head)
         if opening.partition("\n")[0].strip() not in ("{", "[", "[{"):
             lines = self._first_lines()

@@ -76,6 +76,7 @@ class _Reading:
         self._options, self._findings, self._progress = options, findings, progress
         self._ids = RunIds()
         self._patches: set[int] = set()  # of runs with steps, by source, task and diff
+        self._systems: dict[str, str] = {}  # the first spelling of each, whatever its case
         self._total = 0
 
     def refuse(self, error: ReviewerError) -> None:
@@ -134,6 +135,12 @@ class _Reading:
                 self.refuse(run)
                 continue
             system, task, attempt, notices = _labels(run, bundle, batch)
+            if (
+                "system" not in batch.entry.labels
+                and (first := self._systems.setdefault(system.casefold(), system)) != system
+            ):
+                notices.append(f'the system "{system}" was read as "{first}"')
+                system = first
             try:
                 if is_first and not self._is_new(batch, source, [system, task, attempt]):
                     return

@@ -20,7 +20,7 @@ def read_tasks(path: Path) -> dict[str, Task]:
     tasks: dict[str, Task] = {}
     add_tasks(open_source(path), tasks)
     if not tasks:
-        raise ReviewerError("it has a header and no tasks", "Add a row for each task.", str(path))
+        raise ReviewerError("it holds no prompts", "Fill in a row for each task.", str(path))
     return tasks
 
 
@@ -42,7 +42,7 @@ def add_tasks(file: SourceFile, tasks: dict[str, Task]) -> None:
         if not name:
             raise ReviewerError("it names no task", "Fill it in, or delete the row.", table.place(number))
         task = Task(_text(cells, *_PROMPTS), *(_text(cells, extra) for extra in _EXTRAS))
-        if tasks.setdefault(name, task) != task:
+        if task != Task() and tasks.setdefault(name, task) != task:
             cause = f'the task "{name}" was given before, in other words'
             raise ReviewerError(cause, "Keep one row for each task.", table.place(number))
 

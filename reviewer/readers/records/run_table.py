@@ -135,7 +135,7 @@ def _amount(cells: Row, name: str, table: Table) -> float | None:
     if isinstance(cell, str):
         cell = _UNITS[name].sub("", cell.strip())
     try:
-        amount = as_quantity(cell, table.decimal_comma)
+        amount = as_quantity(cell, table.decimal_mark)
     except ReviewerError as error:
         raise error.at(name) from None
     if amount is not None and amount < 0:

@@ -3,7 +3,9 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+from string import ascii_letters, digits
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.rubric import as_number
@@ -18,13 +20,16 @@ _GAPS = re.compile(r"[\s_-]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WHOLE = re.compile(r"-?\d+(?=\.0$)")
 _GROUP_MARKS = re.compile(r"(?<=\d)[\s'’](?=\d{3})")
+_FRACTION = re.compile(r"-?\d+([.,])\d+")
+# A no-break space, and the full-width letters, digits and signs of East Asian keyboards.
+_LOOK_ALIKES = {0xA0: " "} | {ord(sign) + 0xFEE0: sign for sign in ascii_letters + digits + ".-"}
 _THOUSANDS = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
 
 
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """`Cost USD`, `costUsd` and `cost_usd` are one column."""
-    return _GAPS.sub("_", _CAMEL_HUMP.sub("_", as_name(name))).casefold()
+    return _GAPS.sub("_", _CAMEL_HUMP.sub("_", as_name(name))).casefold().rstrip(".:?")
 
 
 def answer_spelling(word: str) -> str:
@@ -39,7 +44,7 @@ def as_name(cell: object) -> str:
         cell = as_text(cell)
     name = cell.strip()
     if not name.isascii():
-        name = unicodedata.normalize("NFC", storable(name)).replace("\xa0", " ").strip("\ufeff\u200b ")
+        name = unicodedata.normalize("NFC", storable(name)).translate(_LOOK_ALIKES).strip("\ufeff\u200b ")
     return whole[0] if name.endswith(".0") and (whole := _WHOLE.match(name)) else name
 
 
@@ -51,25 +56,45 @@ def as_text(cell: object) -> str:
     return "" if cell is None else json.dumps(cell, ensure_ascii=False, indent=2)
 
 
-def as_quantity(cell: object, decimal_comma: bool = False) -> float | None:
-    """None for a missing one. `decimal_comma` says that the table comes from where 0,5 is a half."""
+def decimal_mark_in(rows: Iterable[Iterable[str]]) -> str:
+    """The mark that these cells show beyond doubt, as 0,5 does and 1,500 does not; else nothing."""
+    cells = (cell.strip() for row in rows for cell in row)
+    marks = {
+        mark[1] for cell in cells if (mark := _FRACTION.fullmatch(cell)) and not _is_grouped(cell, mark[1])
+    }
+    return marks.pop() if len(marks) == 1 else ""
+
+
+def as_quantity(cell: object, decimal_mark: str = "") -> float | None:
+    """None for a missing one. `decimal_mark` is the table's, and settles what 1,500 means."""
     if cell is None:
         return None
     text = str(cell).strip()
     if text.casefold() in MISSING:
         return None
-    text = _GROUP_MARKS.sub("", text).replace("−", "-")
-    if "," in text and "." in text:
-        whole, mark, fraction = text.rpartition(max(",.", key=text.rfind))
-        group = "," if mark == "." else "."
-        text = f"{whole.replace(group, '')}.{fraction}" if _THOUSANDS[group].fullmatch(whole) else ""
-    elif "," in text:
-        if _THOUSANDS[","].fullmatch(text) and text.count(",") == 1 and not decimal_comma:
-            plain, fractional = text.replace(",", ""), text.replace(",", ".")
-            raise ReviewerError(f'"{cell}" could be {plain} or {fractional}', "Write it as one of those.")
-        grouped = text.count(",") > 1 and _THOUSANDS[","].fullmatch(text)
-        text = text.replace(",", "" if grouped else ".")
-    number = as_number(text)
+    number = as_number(_plain_digits(text, decimal_mark))
     if number is None:
-        raise ReviewerError(f'"{str(cell)[:60]}" is not a number', "Give a plain number, or leave it empty.")
+        raise ReviewerError(f'"{text[:60]}" is not a number', "Give a plain number, or leave it empty.")
     return number
+
+
+def _plain_digits(text: str, decimal_mark: str) -> str:
+    if not text.isascii() or " " in text or "'" in text:
+        text = _GROUP_MARKS.sub("", text.translate(_LOOK_ALIKES)).replace("−", "-")
+    if "," not in text and decimal_mark != ",":
+        return text
+    mark = max(",.", key=text.rfind)
+    whole, _, fraction = text.rpartition(mark)
+    if _is_grouped(text, mark):
+        if text.count(mark) == 1 and not decimal_mark:
+            raise ReviewerError(
+                f'"{text}" could be {whole}{fraction} or {whole}.{fraction}', "Write one of those."
+            )
+        if text.count(mark) > 1 or mark != decimal_mark:
+            return text.replace(mark, "")
+    other = "." if mark == "," else ","
+    return (text.replace(other, "") if _is_grouped(whole, other) else text).replace(mark, ".")
+
+
+def _is_grouped(text: str, mark: str) -> bool:
+    return bool(_THOUSANDS[mark].fullmatch(text))

@@ -1,5 +1,6 @@
 """Finding the table in a file: its header, and its rows by column name."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.text import listed
 from reviewer.readers.format import SourceFile
 from reviewer.readers.tables import delimited, spreadsheet
-from reviewer.readers.tables.cells import as_name, column_key
+from reviewer.readers.tables.cells import as_name, column_key, decimal_mark_in
 
 Row = Mapping[str, Any]
 Rows = Iterator[tuple[int, Row | ReviewerError]]
@@ -18,6 +19,8 @@ Rows = Iterator[tuple[int, Row | ReviewerError]]
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".xlsx")
 _HEADER_WITHIN = 30  # rows
 _SAMPLED = 200
+_NO_ROW = ("#", "```", "\x1a")  # a comment, the fence around a pasted table, DOS's end mark
+_JSON_START = re.compile(r"\s*((```|//).*\s*)?[{[]")
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Table:
     columns: Sequence[str]  # for JSON, the keys of the first rows
     rows: Callable[[], Rows]
     unit: str = "row"  # what the rows' numbers count; a grid's are those that a spreadsheet shows
-    decimal_comma: bool = False
+    decimal_mark: str = ""
     sample: Sequence[Row] = ()  # the first rows of JSON
 
     def place(self, number: int) -> str:
@@ -34,7 +37,7 @@ class Table:
 
     def column(self, *names: str) -> str | None:
         """The first of these that the table has, as the table spells it."""
-        by_key = {column_key(column): column for column in self.columns}
+        by_key = {column_key(column): column for column in reversed(self.columns)}
         return next((by_key[key] for key in map(column_key, names) if key in by_key), None)
 
     def lacks(self, what: str, cure: str) -> ReviewerError:
@@ -51,7 +54,7 @@ def find_table(file: SourceFile, expected: Iterable[str], surely: bool = False) 
         return _workbook_table(file, keys)
     if file.sample and (table := _json_table(file, keys)):
         return table
-    if file.head.lstrip().startswith(("{", "[")):
+    if _JSON_START.match(file.head):
         return None
     surely = surely or any(suffix.lower() in TABLE_SUFFIXES for suffix in file.path.suffixes[-2:])
     return _delimited_table(file, keys, surely)
@@ -87,7 +90,8 @@ def _json_table(file: SourceFile, keys: frozenset[str]) -> Table | None:
                 cure = 'Write each row as {"column": value, ...}.'
                 yield number, ReviewerError("it is not a JSON object", cure, f"{file.path}, {unit} {number}")
 
-    columns = list({key: None for row in sample for key in row})
+    keys_met = dict.fromkeys(key for row in sample for key in row)
+    columns = list({column_key(key): key for key in reversed(keys_met)}.values())[::-1]
     return Table(str(file.path), columns, rows, unit, sample=sample) if sample else None
 
 
@@ -111,7 +115,7 @@ def _hits(names: Iterable[str], keys: frozenset[str]) -> int:
 
 def _header(rows: Sequence[list[str]], keys: frozenset[str]) -> tuple[tuple[int, int], int]:
     """How much like a header the likeliest row is, and which it is. Failing names, the widest wins."""
-    scores = [(_hits(row, keys), sum(bool(cell.strip()) for cell in row)) for row in rows]
+    scores = [(_hits(row, keys), sum(bool(cell.strip()) for cell in row)) for row in rows[:_HEADER_WITHIN]]
     best = max(scores, default=(0, 0))
     if best[0] < 2:  # one name could be a title, or a value
         best = max(scores, key=lambda score: min(score[1], max(2, best[1] - 1)), default=best)
@@ -119,7 +123,7 @@ def _header(rows: Sequence[list[str]], keys: frozenset[str]) -> tuple[tuple[int,
 
 
 def _delimited_table(file: SourceFile, keys: frozenset[str], surely: bool) -> Table | None:
-    starts = {mark: delimited.first_rows(file, mark, _HEADER_WITHIN) for mark in ",\t;" + "|" * surely}
+    starts = {mark: delimited.first_rows(file, mark, _SAMPLED) for mark in ",\t;" + "|" * surely}
     headers = {mark: _header(rows, keys) for mark, rows in starts.items()}
     mark = max(headers, key=lambda mark: headers[mark][0])
     (hits, width), above = headers[mark]
@@ -127,12 +131,12 @@ def _delimited_table(file: SourceFile, keys: frozenset[str], surely: bool) -> Ta
         return None
     header = starts[mark][above]
     is_padded = mark != "\t" and len(header) > 1 and f"{mark} {header[1]}" in file.head[:4000]
-    return _grid_table(file, header, above, lambda: delimited.rows(file, mark, is_padded), mark == ";")
+    return _grid_table(file, starts[mark], above, lambda: delimited.rows(file, mark, is_padded))
 
 
 def _workbook_table(file: SourceFile, keys: frozenset[str]) -> Table | None:
     grids = spreadsheet.sheets(file)
-    headers = {name: _header(grid[:_HEADER_WITHIN], keys) for name, grid in grids.items() if grid}
+    headers = {name: _header(grid, keys) for name, grid in grids.items() if grid}
     if not headers:
         return None
     name = max(headers, key=lambda name: headers[name][0][0])
@@ -141,16 +145,17 @@ def _workbook_table(file: SourceFile, keys: frozenset[str]) -> Table | None:
     if hits > 1 and len(rivals) > 1:
         cure = "Put the rows on one sheet, or save each sheet as a file of its own."
         raise ReviewerError(f"the sheets {listed(rivals)} could each be the table", cure, str(file.path))
-    return _grid_table(file, grids[name][above], above, lambda: iter(grids[name]), decimal_comma=False)
+    return _grid_table(file, grids[name][:_SAMPLED], above, lambda: iter(grids[name]))
 
 
 def _grid_table(
     file: SourceFile,
-    header: list[str],
+    start: list[list[str]],
     above: int,
     grid: Callable[[], Iterator[list[str]]],
-    decimal_comma: bool,
 ) -> Table:
+    header = start[above]
+
     def rows() -> Rows:
         numbered = islice(enumerate(grid(), 1), above, None)
         number, typed = next(numbered, (0, header))
@@ -166,11 +171,11 @@ def _grid_table(
                 yield number, dict(zip(names, cells, strict=False))
 
     named = [name for name in map(as_name, header) if name]
-    return Table(str(file.path), named, rows, decimal_comma=decimal_comma)
+    return Table(str(file.path), named, rows, decimal_mark=decimal_mark_in(start))
 
 
 def _is_blank(cells: list[str], width: int) -> bool:
-    if len(cells) == 1 and width > 1 and cells[0].startswith(("#", "\x1a")):  # a comment, or DOS's end mark
+    if len(cells) == 1 and width > 1 and cells[0].startswith(_NO_ROW):
         return True
     return not (cells and cells[0].strip()) and not "".join(cells).strip()
 
