@@ -1,0 +1,133 @@
+"""One disputed question drawn: why it is here, what each reviewer said, and the options to rule on."""
+
+from dataclasses import dataclass
+
+from reviewer.model.record import CLOSING_FLAGS
+from reviewer.model.rubric import Criterion, Rubric
+from reviewer.review.adjudication import Case, Voice
+from reviewer.tui.bindings import Keymap
+from reviewer.tui.lines import Line, paragraph, shorten, tinted
+from reviewer.tui.parts.form import Form
+from reviewer.tui.parts.frame import frame, inset
+from reviewer.tui.parts.questions import current_lines, progress_marks, question_lines
+from reviewer.tui.parts.scoresheet import FLAGS
+
+_WHY = {
+    "apart": "Answers differ",
+    "critical": "Critical split",
+    "flagged": "Flagged by a reviewer",
+    "stale": "Answers changed since the ruling",
+    "rulings-clash": "Two rulings clash",
+}
+_INDENT = [("   ", "")]
+
+
+def _said(voice: Voice, criterion: Criterion) -> Line:
+    answer = voice.answers.get(criterion.id)
+    if answer is not None:
+        return [(criterion.describe(answer), "strong bad" if criterion.is_critical(answer) else "strong")]
+    return [] if voice.flag in CLOSING_FLAGS else [("No answer", "muted")]
+
+
+def _asides(voice: Voice, *names: str) -> list[tuple[str, str]]:
+    words = [(f"⚑ {FLAGS[voice.flag][0]}", "warning")] if voice.flag else []
+    words += [(f"“{voice.notes[name]}”", "note") for name in names if voice.notes.get(name)]
+    if voice.swapped and (voice.notes or voice.line_notes):
+        words.append(("(saw the runs the other way round: their A is B here)", "muted"))
+    return words
+
+
+def _name(voice: Voice, case: Case) -> Line:
+    """The runs of a pair have letters too."""
+    is_pair = any(section.side for section in case.item.sections)
+    return [(f"{'Reviewer ' * is_pair}{voice.letter}  ", "key")]
+
+
+def all_answers(case: Case, rubric: Rubric, width: int) -> list[Line]:
+    lines: list[Line] = []
+    for voice in case.voices:
+        lines.append([(f"Reviewer {voice.letter}", "key")])
+        for criterion in rubric.criteria:
+            if criterion.id in voice.answers:
+                said = criterion.describe(voice.answers[criterion.id])
+                lines += paragraph(f"{criterion.question}  {said}", width, lead=_INDENT)
+            if note := voice.notes.get(criterion.id):
+                lines += paragraph(f"“{note}”", width, "note", _INDENT * 2)
+        lines += [line for text, ink in _asides(voice, "") for line in paragraph(text, width, ink, _INDENT)]
+        for each in voice.line_notes:
+            lines.append(
+                shorten([*_INDENT, (f"{each.section}: ", "muted"), (each.quote[:width], "faint")], width)
+            )
+            lines += paragraph(f"“{each.text}”", width, "note", _INDENT * 2)
+        lines.append([])
+    for criterion, _, ruling in case.questions:
+        if ruling:
+            lines += paragraph(f"Reason for the ruling on {criterion.id}: {ruling.reason}", width)
+    return lines if lines[-1:] != [[]] else lines[:-1]
+
+
+@dataclass(frozen=True)
+class Hearing:
+    case: Case
+    form: Form
+    unscorable: bool
+    keymap: Keymap
+
+    def beside(self, width: int, height: int) -> list[Line]:
+        room, rows, form = width - 4, height - 2, self.form
+        said: list[Line] = []
+        for voice in self.case.voices:
+            said.append(shorten(_name(voice, self.case) + _said(voice, form.current), room))
+            for text, ink in _asides(voice, form.current.id, ""):
+                said += paragraph(text, room, ink, _INDENT)
+        said += [line for text, ink in self._earlier() for line in [[], *paragraph(text, room, ink)]]
+        asked = current_lines(form, room, most=max(rows - len(said) - 2, rows // 2)) + self._no_answer()
+        heading = paragraph(form.current.question, room, lead=[("  ", "")])
+        spare = max(rows - len(asked) - 2, 1)
+        if len(said) > spare:
+            said[spare - 1 :] = [
+                [(f"… {self.keymap.key('read_answers')} shows it all", "muted @read_answers")]
+            ]
+        body = [*asked[: len(heading)], [], *said, [], *asked[len(heading) :]]
+        for index in range(len(form.criteria)):
+            body += [] if index == form.at else [[], *question_lines(form, index, room)]
+        return frame(inset(body), width, height, self._title())
+
+    def below(self, width: int, most: int) -> list[Line]:
+        room, form = width - 4, self.form
+        said = [
+            shorten(
+                _name(voice, self.case)
+                + _said(voice, form.current)
+                + [("  " + text[:room], ink) for text, ink in _asides(voice, form.current.id, "")],
+                room,
+            )
+            for voice in self.case.voices
+        ] + [shorten([(text[:room], ink)], room) for text, ink in self._earlier()]
+        asked = current_lines(form, room, most=most - 2 - len(said))
+        heading = len(paragraph(form.current.question, room, lead=[("  ", "")]))
+        body = (
+            asked[:heading]
+            + [tinted([("  ", ""), *line], "@read_answers") for line in said]
+            + asked[heading:]
+        )
+        return frame(inset(body), width, len(body) + 2, self._title(), progress_marks(form))
+
+    def _no_answer(self) -> list[Line]:
+        line = [("✓ " if self.unscorable else "  ", "good"), (self.keymap.key("unscorable"), "key")]
+        return [
+            tinted([*line, ("  Unscorable", "strong good" if self.unscorable else "muted")], "@unscorable")
+        ]
+
+    def _earlier(self) -> list[tuple[str, str]]:
+        criterion, split, ruling = self.case.questions[self.form.at]
+        if ruling is None:
+            return []
+        answer = "Unscorable" if ruling.answer is None else criterion.describe(ruling.answer)
+        return [(f"{'Earlier ruling' if split else 'Ruled'}: {answer}. “{ruling.reason}”", "accent")]
+
+    def _title(self) -> Line:
+        split = self.case.questions[self.form.at].split
+        if split is None:
+            return [("Ruled", "strong good")]
+        return [("! " * split.critical + _WHY[split.why], "strong bad" if split.critical else "strong")]

@@ -1,0 +1,171 @@
+"""Syntax colour, worked out on another thread: a lexer's first use takes longer than many frames."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from queue import LifoQueue
+from typing import TYPE_CHECKING
+
+from reviewer.tui.lines import Span
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+BLOCK_LINES = 80
+_LONGEST_LINE = 500
+_BLOCKS_KEPT = 100
+
+# Endings that several of Pygments' lexers claim.
+_PREFERRED = {"*.h": "cpp", "*.m": "objective-c", "*.pl": "perl", "*.ts": "typescript", "*.txt": "text"}
+_INKS = {
+    "Comment": "comment",
+    "Literal.String.Doc": "comment",
+    "Literal.String": "string",
+    "Literal.Number": "number",
+    "Keyword.Type": "type",
+    "Keyword.Constant": "number",
+    "Keyword": "keyword",
+    "Operator.Word": "keyword",
+    "Name.Function": "function",
+    "Name.Decorator": "function",
+    "Name.Tag": "function",
+    "Name.Class": "type",
+    "Name.Builtin": "type",
+    "Name.Exception": "type",
+    "Generic.Heading": "strong",
+    "Generic.Subheading": "strong",
+    "Generic.Inserted": "good",
+    "Generic.Deleted": "bad",
+}
+
+
+@dataclass(eq=False)
+class Block:
+    """Lines that are lexed together, so that strings and comments can span them."""
+
+    language: str  # a file's path, or a language's name
+    lines: list[str]
+    first: int
+    end: int
+    signs: str = ""  # in a diff, the first characters of the lines that make this side of it
+    spans: dict[int, list[Span]] | None = None
+    asked: bool = False
+
+
+class Highlighter:
+    def __init__(self, on_ready: Callable[[], None] = lambda: None) -> None:
+        self.on_ready = on_ready
+        self._queue: LifoQueue[Block] = LifoQueue()
+        self._thread = threading.Thread(target=self._work, name="syntax", daemon=True)
+        self._wanted: list[Block] = []
+
+    def ask(self, block: Block) -> None:
+        if not block.asked:
+            block.asked = True
+            self._wanted.append(block)
+
+    def start(self) -> None:
+        """Set to work on what was asked for. Called after a frame, so as not to compete with it."""
+        if self._wanted and self._thread.ident is None:
+            self._thread.start()
+        while self._wanted:
+            self._queue.put(self._wanted.pop())
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._wanted or self._queue.unfinished_tasks)
+
+    def _work(self) -> None:
+        kept: deque[Block] = deque()
+        while True:
+            block = self._queue.get()
+            try:
+                block.spans = _lex(block)
+            except Exception:  # a lexer's fault costs the colour, and its message could quote the text
+                block.spans = {}
+            kept.append(block)
+            if len(kept) > _BLOCKS_KEPT:
+                oldest = kept.popleft()
+                oldest.spans, oldest.asked = None, False
+            self.on_ready()
+            self._queue.task_done()
+
+
+def _lex(block: Block) -> dict[int, list[Span]]:
+    lexer = _lexer(_language(block.language))
+    if lexer is None:
+        return {}
+    margin = 1 if block.signs else 0
+    numbers, texts = [], []
+    for number in range(block.first, block.end):
+        line = block.lines[number]
+        if margin and line.startswith("@@"):
+            break
+        if len(line) <= _LONGEST_LINE and line[:margin] in block.signs:
+            numbers.append(number)
+            texts.append(line[margin:])
+    opening = '"""' if lexer.name == "Python" and _starts_in_docstring(texts) else ""
+    spans: list[list[Span]] = [[]]
+    column = margin - len(opening)
+    for _, token, value in lexer.get_tokens_unprocessed(opening + "\n".join(texts) + "\n"):
+        ink = _ink(token)
+        for index, text in enumerate(value.split("\n")):
+            if index:
+                spans.append([])
+                column = margin
+            if ink and text:
+                spans[-1].append((column, column + len(text), ink))
+            column += len(text)
+    return dict(zip(numbers, spans, strict=False))
+
+
+def _starts_in_docstring(lines: list[str]) -> bool:
+    """A hunk that begins inside one would otherwise show its prose as code and its code as a string."""
+    before = ""
+    for line in filter(None, map(str.strip, lines)):
+        if line == '"""':
+            return bool(before) and not before.endswith((":", "(", ",")) and not before.startswith("#")
+        if '"""' in line:
+            return line.count('"""') == 1 and line.endswith('."""')
+        before = line
+    return False
+
+
+@cache
+def _ink(token: tuple[str, ...]) -> str:
+    return _INKS.get(".".join(token)) or (_ink(token[:-1]) if token else "")
+
+
+def _language(path: str) -> str:
+    name = path.rpartition("/")[2]
+    known = _languages_by_file()
+    return known.get(name) or known.get("*." + name.rpartition(".")[2].lower()) or name.lower()
+
+
+@cache
+def _languages_by_file() -> dict[str, str]:
+    from pygments.lexers import get_all_lexers
+
+    known: dict[str, str] = {}
+    for _, aliases, patterns, _ in get_all_lexers(plugins=False):
+        for pattern in patterns if aliases else ():
+            if pattern not in known or pattern[2:] in aliases:
+                known[pattern] = aliases[0]
+    return known | _PREFERRED
+
+
+@cache
+def _names() -> frozenset[str]:
+    from pygments.lexers import get_all_lexers
+
+    return frozenset(alias for _, aliases, _, _ in get_all_lexers(plugins=False) for alias in aliases)
+
+
+@cache
+def _lexer(language: str) -> "Lexer | None":
+    from pygments.lexers import get_lexer_by_name
+
+    # Asking for an unknown name would have Pygments search every installed package for plugins.
+    return get_lexer_by_name(language) if language in _names() else None

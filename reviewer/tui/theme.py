@@ -1,0 +1,47 @@
+"""Every colour on screen, by the name that lines use for it. Colour is never the only signal."""
+
+from functools import lru_cache
+from typing import Literal
+
+from rich.style import Style
+
+ThemeName = Literal["dark", "light", "plain"]
+
+_INKS = {
+    # name: (dark, light, without colour)
+    "page": ("#d5d9e0 on #16181d", "#24292f on #ffffff", "none"),
+    "muted": ("#8f98a6", "#5f6873", "none"),
+    "faint": ("#6b7482", "#7d8691", "dim"),
+    "border": ("#414855", "#c2c9d1", "dim"),
+    "strong": ("bold #f0f3f7", "bold #0d1117", "bold"),
+    "accent": ("#79b0ff", "#0a5bc4", "none"),
+    "key": ("bold #79b0ff", "bold #0a5bc4", "bold"),
+    "good": ("#7bd08f", "#17733a", "none"),
+    "bad": ("#ff8b85", "#c0222d", "bold"),
+    "warning": ("#e8bd68", "#8a5c00", "bold"),
+    "note": ("#e8bd68", "#8a5c00", "italic"),
+    "italic": ("italic", "italic", "italic"),
+    "band": ("on #242932", "on #eaeef2", "bold"),
+    "tab": ("bold #16181d on #79b0ff", "bold #ffffff on #0a5bc4", "bold reverse"),
+    "selected": ("on #293b5a", "on #d3e5ff", "reverse"),
+    "caret": ("reverse", "reverse", "reverse"),
+    "match": ("#16181d on #e8bd68", "#24292f on #ffdf5d", "reverse"),
+    "mark": ("bold #f29be0", "bold #a8219a", "reverse"),
+    "added": ("on #172d20", "on #e3fbe9", "none"),
+    "added-word": ("on #205533", "on #a6ecb9", "bold underline"),
+    "removed": ("on #351d20", "on #ffebe9", "none"),
+    "removed-word": ("on #6e2a2e", "on #ffbfbd", "bold underline"),
+    "keyword": ("#cba0f5", "#7a36c9", "none"),
+    "string": ("#a8cf8f", "#0a5a4a", "none"),
+    "number": ("#f0ab76", "#a04a00", "none"),
+    "comment": ("italic #939dab", "italic #5f6873", "none"),
+    "function": ("#82b8ff", "#0a4fae", "none"),
+    "type": ("#6fcfd6", "#066a80", "none"),
+}
+_COLUMN = {"dark": 0, "light": 1, "plain": 2}
+
+
+@lru_cache(maxsize=4096)
+def style(theme: ThemeName, ink: str) -> Style:
+    names = ["page", *(word for word in ink.split() if not word.startswith("@"))]
+    return Style.combine(Style.parse(_INKS[name][_COLUMN[theme]]) for name in names)
