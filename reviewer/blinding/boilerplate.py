@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 
 from reviewer.blinding.given import Given
 from reviewer.blinding.names import Names
 from reviewer.blinding.products import PRODUCTS
-from reviewer.blinding.spans import fold, replace_spans
+from reviewer.blinding.spans import fold
 
 _SIGN_OFF_CUES = ("-by:", "generated ")
 _TRAILER = re.compile(r"(\W{0,12})(?:co-authored|signed-off|assisted|generated)-by:[^\"'\n]{1,200}(.{0,40})")
@@ -87,37 +86,12 @@ def _credits(text: str, names: Names) -> bool:
 def remove_residue(text: str, given: Given, masked: Counter[str]) -> str:
     """Call ids, sentinels and wrappers that outlived the format's reader."""
     for cue, pattern in _RESIDUE:
-        if cue in text and cue not in given:
+        # One character is found far faster than several.
+        if cue[-1] in text and cue in text and cue not in given:
             text, removed = pattern.subn("", text)
             if removed:
                 masked["call id or wrapper"] += removed
     return text
-
-
-class ToolNames:
-    """A harness's names for its tools, where the agent or an error message repeats them."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._patterns = []
-        for name in sorted(set(names) - {""}):
-            # `execute_bash` and `TodoWrite` are nothing else. `Read` is a tool only in "the Read tool".
-            coined = bool(re.search(r"[A-Za-z]_+[A-Za-z]|[a-z][A-Z]", name))
-            literal = re.escape(name)
-            tail = r"(?:`? tool\b|(?![\w(]|\.\w))" if coined else r"`? tool\b"
-            self._patterns.append((name, re.compile(rf"{literal}(?<![\w./-]{literal}){tail}")))
-
-    def remove(self, text: str, given: Given, masked: Counter[str]) -> str:
-        spans = []
-        for name, pattern in self._patterns:
-            if name in text:
-                for found in pattern.finditer(text):
-                    if found[0] != name or name not in given:
-                        ticked = "`" in found[0] and text[found.start() - 1 : found.start()] == "`"
-                        spans.append((found.start() - ticked, found.end(), "tool"))
-        if spans:
-            text, replaced = replace_spans(text, spans)
-            masked["tool name"] += replaced
-        return text
 
 
 def even_typography(prose: str) -> str:

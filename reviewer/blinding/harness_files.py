@@ -68,7 +68,7 @@ class Mentions:
         return " " not in path and self._masked(path) != path
 
     def remove(self, text: str, masked: Counter[str], in_result: bool) -> str:
-        """A line of a result that only lists such a file goes, since a mark would tell as much as the name."""
+        """A result's line that only lists such a file goes: a mark would tell as much as the name."""
         if not any(cue in text for cue in self._cues):
             return text
         kept = []

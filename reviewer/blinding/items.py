@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from reviewer.blinding import cautions
-from reviewer.blinding.boilerplate import ToolNames, trim
+from reviewer.blinding.boilerplate import trim
 from reviewer.blinding.diffs import drop_hunk_headings, read_diff
 from reviewer.blinding.fields import field_text
 from reviewer.blinding.harness_files import FOLDERS, harness_files
@@ -14,6 +14,7 @@ from reviewer.blinding.names import HiddenWords, Names
 from reviewer.blinding.paths import relative_paths
 from reviewer.blinding.steps import shown_steps, steps_section
 from reviewer.blinding.survey import COMMENTS, Survey
+from reviewer.blinding.tool_names import ToolNames
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import ItemState, Section
@@ -99,10 +100,10 @@ class Blinder:
         product: Section | None
         if changed:
             product = Section("Change", "diff", "product", masker.change())
+        elif answered and run.format == COMMENTS:
+            product = Section("Comment", "prose", "product", masker.comment(run.output))
         elif answered:
-            comment = run.format == COMMENTS
-            text = masker.answer(run.output, has_work_tree=not comment)
-            product = Section("Comment" if comment else "Answer", "prose", "product", text)
+            product = Section("Answer", "prose", "product", masker.answer(run.output))
         elif change_expected or not acted:
             product = None
         elif process and "answer" in parts:
@@ -118,7 +119,7 @@ class Blinder:
         if process and acted:
             sections.append(steps_section(steps, "process", masker))
         if process and changed and answered and self._accounts:
-            sections.append(Section("Account", "prose", "process", masker.account(run.output)))
+            sections.append(Section("Account", "prose", "process", masker.step(run.output, "speech")))
         return tuple(section for section in sections if section and section.text)
 
     def _facts(self, run: Run, masker: Masker, unchanged: bool) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from reviewer.blinding import boilerplate
 from reviewer.blinding.diffs import FileChange, draw_diff, drop_added_lines
@@ -13,8 +14,12 @@ from reviewer.blinding.names import HiddenWords, Names, Reach
 from reviewer.blinding.paths import mask_work_tree, relative_paths, work_trees_in
 from reviewer.blinding.secrets import mask_and_count_secrets
 from reviewer.blinding.spans import fold
+from reviewer.blinding.tool_names import ToolNames
 from reviewer.model.text import storable
 
+StepPart = Literal["speech", "call", "result"]
+
+_FENCE = "```"
 _NOTES = (".md", ".txt", ".json", ".jsonl", ".log", ".yaml", ".yml", ".toml", ".patch", ".diff")
 
 
@@ -24,7 +29,7 @@ class Vocabulary:
 
     names: Names
     hidden: HiddenWords
-    tools: boilerplate.ToolNames
+    tools: ToolNames
     folders: tuple[str, ...]  # where its harnesses keep their own files
 
 
@@ -54,25 +59,28 @@ class Masker:
             text = draw_diff(self._changes)
         return self.plain(text)
 
-    def answer(self, text: str, has_work_tree: bool = True) -> str:
-        """Prose that is the work product: names that are its subject stay."""
+    def comment(self, text: str) -> str:
+        """A review of someone else's code, whose paths and tools are its subject."""
         text = boilerplate.remove_sign_offs(text, self._words.names, self.masked)
-        if has_work_tree:
-            text = self._unharnessed(text)
-        return boilerplate.even_typography(self.plain(self._named(text, Reach.FULL)))
+        return boilerplate.even_typography(self.fact(text))
 
-    def account(self, text: str) -> str:
-        """What was said along the way, or afterwards."""
-        return boilerplate.even_typography(self.step(text))
+    def answer(self, text: str) -> str:
+        """Prose that is the work product: names that are its subject stay, and its code is code."""
+        parts = boilerplate.remove_residue(text, self._given, self.masked).split(_FENCE)
+        for number, part in enumerate(parts):
+            if number % 2:
+                parts[number] = mask_work_tree(part, self._work_tree, self._given, self.masked)
+            else:
+                parts[number] = self._unharnessed(part, "speech")
+        return self.comment(_FENCE.join(parts))
 
-    def step(self, text: str, is_result: bool = False) -> str:
-        """A command or its result."""
+    def step(self, text: str, part: StepPart) -> str:
         if not text:
             return text
-        text = self._unharnessed(
-            boilerplate.remove_sign_offs(text, self._words.names, self.masked), is_result
-        )
-        return boilerplate.trim(self._named(self.plain(text), Reach.ALIAS))
+        text = boilerplate.remove_sign_offs(text, self._words.names, self.masked)
+        text = self._unharnessed(boilerplate.remove_residue(text, self._given, self.masked), part)
+        text = self._named(self.plain(text), Reach.ALIAS)
+        return boilerplate.even_typography(text) if part == "speech" else boilerplate.trim(text)
 
     def prompt(self, text: str, work_tree: str) -> str:
         """A prompt that only one system was given, and that its harness may have had a hand in."""
@@ -89,11 +97,10 @@ class Masker:
     def is_harness_file(self, path: str) -> bool:
         return self._mentions.is_one(path)
 
-    def _unharnessed(self, text: str, is_result: bool = False) -> str:
-        text = boilerplate.remove_residue(text, self._given, self.masked)
+    def _unharnessed(self, text: str, part: StepPart) -> str:
         text = relative_paths(text, self._work_tree, self.masked)
-        text = self._mentions.remove(text, self.masked, is_result)
-        return self._words.tools.remove(text, self._given, self.masked)
+        text = self._mentions.remove(text, self.masked, in_result=part == "result")
+        return self._words.tools.remove(text, self._given, self.masked, in_speech=part == "speech")
 
     def _named(self, text: str, least: Reach) -> str:
         return self._words.names.mask(text, least, self._given, self.masked)

@@ -24,13 +24,16 @@ _KEYS = tuple(
         ("pypi-AgE", r"pypi-AgE[\w-]{30,}"),
         ("nvapi-", r"nvapi-[\w-]{30,}"),
         ("xai-", r"xai-[A-Za-z0-9]{30,}"),
-        ("xox", r"xox[abeprs]-[\w-]{10,}"),
+        ("xox", r"xox[abeprs]-[\w-]{15,}"),
         ("AKIA", r"AKIA[A-Z0-9]{16}\b"),
         ("ASIA", r"ASIA[A-Z0-9]{16}\b"),
         ("AIza", r"AIza[\w-]{30,}"),
-        ("eyJ", r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}"),
+        ("eyJ", r"eyJ(?<![\w-]eyJ)[\w-]{17,}+\.[\w-]{8,}+\.[\w-]{8,}"),
     )
 )
+_SHAPES = bytes(ord("x" if re.match(rb"[\w-]", bytes([byte])) else " ") for byte in range(256))
+_LONG = b"x" * 20  # no key is shorter
+
 _VALUE = r"""\\?["']?[ \t]{0,8}(?::|=>?)[ \t]{0,8}(\\?["'])?(?P<value>%s)"""
 _TOKEN = r"[\w+/~.-]{16,}+={0,2}"
 _SETTINGS = tuple(
@@ -85,8 +88,9 @@ def mask_and_count_secrets(text: str, masked: Counter[str]) -> str:
 
 
 def _keys(text: str) -> Iterator[Span]:
-    for cue, pattern in _KEYS:
-        if cue in text:
+    stretches = _long_stretches(text)
+    for cue, pattern in _KEYS if stretches else ():
+        if cue in stretches:
             for found in pattern.finditer(text):
                 # `sk-toggleable-label-arrow` is a class name in a style sheet.
                 if cue != "sk-" or not _is_words(found[0]):
@@ -96,6 +100,16 @@ def _keys(text: str) -> Iterator[Span]:
             parts = [part for part in _KEY_LINE.finditer(text, *block.span(1)) if part["value"]]
             if any(len(part[0]) >= 20 for part in parts):
                 yield from ((*part.span(), SECRET) for part in parts)
+
+
+def _long_stretches(text: str) -> str:
+    """Where a key could be: a few hundredths of most text, found in one pass."""
+    shape = text.encode("ascii", "replace").translate(_SHAPES) + b" "
+    stretches, end = [], 0
+    while (start := shape.find(_LONG, end)) >= 0:
+        end = shape.find(b" ", start)
+        stretches.append(text[start:end])
+    return " ".join(stretches)
 
 
 def _is_words(key: str) -> bool:

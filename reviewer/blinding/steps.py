@@ -38,8 +38,8 @@ def steps_section(steps: Iterable[Step], stage: Stage, masker: Masker) -> Sectio
         if step.kind == "read" and masker.is_harness_file(step.text.partition("\n")[0]):
             masker.masked["harness file mention"] += 1
             continue
-        text = masker.account(step.text) if step.kind in _SPOKEN else masker.step(step.text)
-        result = masker.step(step.result, is_result=True)
+        text = masker.step(step.text, "speech" if step.kind in _SPOKEN else "call")
+        result = masker.step(step.result, "result")
         if text or result or step.failed:
             number += 1
             add(f"{number} · {step.kind.capitalize()}", text, step.kind, False)

@@ -82,7 +82,8 @@ def test_a_transcript_cut_short_is_still_reviewed():
         ("curl https://acme.io/home/page", "curl https://acme.io/home/page"),
         ("echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT && git diff", "git diff"),
         ("a<system-reminder>be <b>good</b></system-reminder> toolu_01AbCdEfGh12 call_count", "a  call_count"),
-        ("Use the Read tool or execute_bash. Read on.", "Use the tool or tool. Read on."),
+        ("See the `Read` tool or use execute_bash. Read on.", "See the tool or use tool. Read on."),
+        ("from shell import execute_bash", "from shell import execute_bash"),
         (
             "git commit -m 'Fix\n🤖 Generated with [X](https://x.io)\nCo-Authored-By: X <x@x.io>'",
             "git commit -m 'Fix\n'",
@@ -94,6 +95,11 @@ def test_a_transcript_cut_short_is_still_reviewed():
 def test_steps_lose_what_the_harness_put_in_them(text, expected):
     one = run(steps=(Step("run", text),), work_tree="/srv/job7", tool_names=("Read", "execute_bash"))
     assert shown(one)["Steps"] == "1 · Run\n" + expected
+
+
+def test_paths_above_the_work_tree_are_relative_too():
+    one = run(steps=(Step("run", "cc -I/workspace/app/inc /workspace/try.c"),), work_tree="/workspace/app")
+    assert shown(one)["Steps"] == "1 · Run\ncc -Iinc ../try.c"
 
 
 def test_a_listing_shows_no_trace_of_a_harnesss_file():
@@ -110,6 +116,11 @@ def test_reading_a_harnesss_file_goes_but_writing_to_it_stays():
 def test_typography_is_evened_out_in_prose_and_never_in_code():
     text = "\nIt’s “odd”… `“x”`  \n```\ns = ‘y’  \n```\nCo-authored-by: Someone <s@acme.io>\n"
     assert shown(run(output=text))["Answer"] == 'It\'s "odd"... `“x”`\n```\ns = ‘y’  \n```'
+
+
+def test_paths_in_an_answers_code_are_left_working():
+    text = "See `/testbed/Dockerfile`:\n```\nWORKDIR /workspace\nCOPY . /home/app/src\n```"
+    assert shown(run(output=text))["Answer"] == text.replace("/testbed/", "")
 
 
 def test_a_sentence_about_something_generated_is_no_sign_off():
