@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING
 import click
 
 from reviewer.cli.options import key_option, output_option, study_argument
-from reviewer.cli.printing import next_steps, say, styled, typed
+from reviewer.cli.printing import next_steps, prose, say, styled, typed, warn
+from reviewer.model.errors import ReviewerError
 from reviewer.model.text import count, listed
 
 if TYPE_CHECKING:
     from reviewer.results.export.records import Records
+    from reviewer.results.export.write_back import WrittenBack
+
+_FOLDERS = ("hive", "harness-bench")
 
 
 @click.command()
@@ -20,13 +24,21 @@ if TYPE_CHECKING:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["jsonl", "csv"], case_sensitive=False),
+    type=click.Choice(["jsonl", "csv", *_FOLDERS], case_sensitive=False),
     help="By default jsonl, or csv for a PATH that ends in .csv.",
 )
-@output_option("Write here, and not to standard output.")
+@output_option("A file, in place of standard output. For hive and harness-bench, a new folder.")
 @click.option("--anonymous", is_flag=True, help="Replace reviewers' and adjudicators' names.")
 @click.option("--field", "fields", metavar="NAME", multiple=True, help="Add a field that came with the runs.")
 @click.option("--long", is_flag=True, help="csv: a row for each reviewer's answer, not for each run.")
+@click.option(
+    "--set",
+    "settings",
+    metavar="FIELD=VALUE",
+    multiple=True,
+    help="hive, harness-bench: supply a field that the runs lack.",
+)
+@click.option("--write-verdict", is_flag=True, help="hive: set review_verdict where it is absent or none.")
 @key_option
 def command(
     name: str,
@@ -35,6 +47,8 @@ def command(
     anonymous: bool,
     fields: tuple[str, ...],
     long: bool,
+    settings: tuple[str, ...],
+    write_verdict: bool,
     key_path: Path | None,
 ) -> None:
     """Write every run with its judgments, rulings and final answers."""
@@ -45,6 +59,21 @@ def command(
 
     output = None if output == Path("-") else output
     form = form or ("csv" if output and output.suffix.lower() == ".csv" else "jsonl")
+    for option, given, forms in (
+        ("--field", fields, ("jsonl", "csv")),
+        ("--long", long, ("csv",)),
+        ("--set", settings, _FOLDERS),
+        ("--write-verdict", write_verdict, ("hive",)),
+    ):
+        if given and form not in forms:
+            raise ReviewerError(
+                f"{option} means nothing for {form}", f"It is for --format {' or '.join(forms)}."
+            )
+    if form in _FOLDERS:
+        if output is None:
+            raise ReviewerError(f"--format {form} writes a folder of files", "Name a new one with -o PATH.")
+        _write_folder(name, _written_back(name, key_path, form, settings, write_verdict), output)
+        return
     if output:
         check_file(output)
     with Study.open(name) as study, Key.open(study, key_path) if study.unblinded else nullcontext() as key:
@@ -70,7 +99,41 @@ def _write_records(name: str, records: "Records", form: str, long: bool, output:
         left = f"{count(len(records.unpaired), 'run')} in no pair, and so in no record"
         click.echo(styled(f"Warning: {left}: {listed(records.unpaired)}.", fg="yellow"), err=True)
     if output or sys.stdout.isatty():
-        step = (typed("report", name, "-o", "report.html"), "one file to send round")
+        step = _report(name)
         next_steps(
             step if records.unblinded else (typed("status", name), "what is left to do"), err=not output
         )
+
+
+def _written_back(
+    name: str, key_path: Path | None, form: str, settings: tuple[str, ...], write_verdict: bool
+) -> "WrittenBack":
+    from reviewer.key.key import Key
+    from reviewer.results.dataset import load_dataset, require_unblinded
+    from reviewer.results.export.harness_bench import harness_bench_records
+    from reviewer.results.export.hive import hive_records
+    from reviewer.store.study import Study
+
+    with Study.open(name) as study:
+        require_unblinded(study)
+        with Key.open(study, key_path) as key:
+            dataset = load_dataset(study, key)
+    if form == "hive":
+        return hive_records(dataset, settings, write_verdict)
+    return harness_bench_records(dataset, settings)
+
+
+def _write_folder(name: str, written: "WrittenBack", output: Path) -> None:
+    from reviewer.results.export.destination import write_folder
+
+    write_folder(output, written.files)
+    say(f"Wrote {count(len(written.files), 'record')} to {output}.")
+    for change, records in written.changes.most_common():
+        prose(change, f"{records:>7,}  ")
+    for warning, runs in written.warnings.items():
+        warn(f"{warning}: {listed(sorted(runs), len(runs))}.")
+    next_steps(_report(name))
+
+
+def _report(name: str) -> tuple[str, str]:
+    return typed("report", name, "-o", "report.html"), "one file to send round"

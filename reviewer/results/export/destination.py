@@ -19,23 +19,24 @@ def check_file(path: Path) -> None:
     _refuse_study_file(path)
 
 
-def check_folder(path: Path) -> None:
-    _refuse_study_file(path)
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        found = "this folder has files in it" if path.is_dir() else "this is a file, and a folder is needed"
-        raise ReviewerError(found, "Give a new or empty folder. Nothing was written.", str(path))
-
-
 def write_file(path: Path, pieces: Iterable[str]) -> None:
     with staged(path) as staging, staging.open("w", encoding="utf-8", newline="") as file:
         file.writelines(pieces)
 
 
 def write_folder(path: Path, texts: Mapping[str, str]) -> None:
+    _check_folder(path)
     with staged(path) as staging:
         staging.mkdir()
         for name, text in texts.items():
             (staging / name).write_text(text, encoding="utf-8", newline="")
+
+
+def _check_folder(path: Path) -> None:
+    _refuse_study_file(path)
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        found = "this folder has files in it" if path.is_dir() else "this is a file, and a folder is needed"
+        raise ReviewerError(found, "Give a new or empty folder. Nothing was written.", str(path))
 
 
 def _refuse_study_file(path: Path) -> None:
