@@ -53,6 +53,7 @@ class View:
 class Preference:
     left_chosen: int  # of answers that were no tie, and whose sides are known
     right_chosen: int
+    connected: bool  # every system met every other, if only through others
     # From Davidson's model, with three or more systems, where it can be fitted.
     ability: Mapping[str, float] = field(default_factory=dict)  # log scale, centred on 0
     nu: float | None = None
@@ -73,6 +74,12 @@ class Measure(View):
     answers: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # runs, by system and option
     critical: Mapping[str, int] = field(default_factory=dict)  # runs by system, where an option is critical
     preference: Preference | None = None
+    digits: int = 2  # decimal places worth showing
+
+    def figure(self, value: float, sign: str = "") -> str:
+        """A mean or, with a `sign` of "+", a difference. One more digit shows which side of 0 it is on."""
+        digits = self.digits + (not round(value, self.digits) and bool(round(value, self.digits + 1)))
+        return f"{value:{sign}z,.{digits}f}".replace("-", "−")
 
 
 @dataclass(frozen=True)

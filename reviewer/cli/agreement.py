@@ -1,0 +1,42 @@
+"""`reviewer agreement`"""
+
+import click
+
+from reviewer.cli.options import json_option, rubric_option, study_argument
+from reviewer.cli.printing import next_steps, print_json, typed
+
+
+@click.command()
+@study_argument("STUDY|RATINGS")
+@rubric_option("For a ratings table: its rubric. Without one, the scales are inferred.")
+@click.option("--full", is_flag=True, help="Add kappas, AC1 and AC2, ICC, severity and confused options.")
+@json_option
+def command(name: str, rubric_name: str | None, full: bool, as_json: bool) -> None:
+    """Measure how far reviewers agree on each criterion.
+
+    Only what people said independently counts: no ruling, no model judge, and no answer given after a
+    ruling or after unblinding. It needs no key, and names no system.
+    """
+    from reviewer.cli.agreement_text import print_agreement
+    from reviewer.cli.ratings_argument import print_table_notes, table_named, table_notes
+    from reviewer.review.agreement import agreement
+    from reviewer.review.agreement_study import study_agreement
+    from reviewer.store.study import Study
+
+    again = [name, *(["--rubric", rubric_name] if rubric_name else [])]
+    steps = [] if full else [(typed("agreement", *again, "--full"), "who differs, and on what")]
+    table = table_named(name, rubric_name)
+    if table:
+        found = agreement(table.rubric, table.ratings, full)
+        if table.ratings[0].system:
+            steps.append((typed("compare", *again), "set the systems side by side"))
+    else:
+        with Study.open(name) as study:
+            found = study_agreement(study, full)
+        steps.append((typed("status", name), "see what is left to do"))
+    if as_json:
+        print_json(found.to_json() | table_notes(table))
+        return
+    print_agreement(found)
+    print_table_notes(table)
+    next_steps(*steps or [(typed("import", "STUDY", name), "bring these answers into a study")])

@@ -1,0 +1,67 @@
+"""`reviewer compare`"""
+
+from pathlib import Path
+
+import click
+
+from reviewer.cli.options import json_option, key_option, rubric_option, study_argument
+from reviewer.cli.printing import next_steps, print_json, typed
+from reviewer.model.errors import ReviewerError
+
+
+@click.command()
+@study_argument("STUDY|RATINGS")
+@rubric_option("For a ratings table: its rubric. Without one, the scales are inferred.")
+@click.option("--by", metavar="FIELD", help="Also compare within each value of this field or column.")
+@click.option("--judge", metavar="NAME", help="Use this model judge's answers alone.")
+@click.option("--full", is_flag=True, help="Show every pair, criterion and task, and the claim's grounds.")
+@key_option
+@json_option
+def command(
+    name: str,
+    rubric_name: str | None,
+    by: str | None,
+    judge: str | None,
+    full: bool,
+    key_path: Path | None,
+    as_json: bool,
+) -> None:
+    """Set the systems side by side, and say how sure the result is.
+
+    Systems are paired by task. A study must be unblinded first.
+    """
+    from reviewer.cli.compare_text import print_comparison, print_conclusion
+    from reviewer.cli.ratings_argument import print_table_notes, table_named, table_notes
+    from reviewer.key.key import Key
+    from reviewer.results.compare import compare_study, compare_table
+    from reviewer.results.dataset import require_unblinded
+    from reviewer.store.study import Study
+
+    table = table_named(name, rubric_name)
+    if table and (judge or key_path):
+        option = "--judge" if judge else "--key"
+        raise ReviewerError(f"{option} is for a study, and this is a ratings table", "Leave it out.", name)
+    if table:
+        found = compare_table(table, by)
+    else:
+        with Study.open(name) as study:
+            require_unblinded(study)
+            with Key.open(study, key_path) as key:
+                found = compare_study(study, key, by, judge)
+    if as_json:
+        print_json(found.to_json() | table_notes(table, by))
+        return
+    print_comparison(found, full)
+    print_table_notes(table, by)
+    print_conclusion(found, full)
+
+    def given(**options: object) -> list[object]:
+        return [word for option, value in options.items() if value for word in (f"--{option}", value)]
+
+    again = given(rubric=rubric_name, by=by, judge=judge, key=key_path)
+    steps = [] if full else [(typed("compare", name, *again, "--full"), "every pair, criterion and task")]
+    if table:
+        steps.append((typed("agreement", name, *given(rubric=rubric_name)), "how far the raters agree"))
+    else:
+        steps.append((typed("report", name, *given(key=key_path), "-o", "report.html"), "one file to send"))
+    next_steps(*steps)

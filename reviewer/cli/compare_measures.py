@@ -1,0 +1,172 @@
+"""One measure of a comparison, as tables with their intervals drawn."""
+
+from collections.abc import Collection, Iterator, Sequence
+from string import ascii_uppercase
+
+from rich.cells import cell_len
+
+from reviewer.cli.plots import NONE, Axis, Point, around_zero, decimal, plotted_table, shortened
+from reviewer.cli.printing import prose, say, table
+from reviewer.model.text import count, one_line
+from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
+
+FEW_SYSTEMS = 3
+_MOST_PAIRS = 10
+_SHORT, _LONG = 12, 22
+_TASK_TABLE = 50  # columns for systems, beside the task's name
+
+
+class Labels:
+    """Systems go by their names, or by letters where two names would not fit in one cell."""
+
+    def __init__(self, systems: Collection[str]) -> None:
+        self.lettered = any(cell_len(one_line(name)) > _SHORT for name in systems)
+        self._letters = {
+            name: ascii_uppercase[place] if len(systems) <= len(ascii_uppercase) else f"S{place + 1}"
+            for place, name in enumerate(systems)
+        }
+        self.cut = any(one_line(name) not in self.long(name) for name in systems)
+
+    def short(self, system: str) -> str:
+        return self._letters[system] if self.lettered else one_line(system)
+
+    def long(self, system: str) -> str:
+        lead = f"{self._letters[system]}  " if self.lettered else ""
+        return lead + shortened(system, _LONG - len(lead))
+
+
+def _other_views(measure: Measure) -> Iterator[tuple[str, View]]:
+    if measure.without_empty:
+        yield "  without empty runs", measure.without_empty
+    if measure.missing_as_worst:
+        yield "  missing as worst", measure.missing_as_worst
+
+
+def _figures(measure: Measure, value: float | None, interval: Interval | None, sign: str = "") -> list[str]:
+    return [
+        NONE if value is None else measure.figure(value, sign),
+        " to ".join(map(measure.figure, interval)) if interval else NONE,
+    ]
+
+
+def print_means(measure: Measure, labels: Labels) -> None:
+    repeats = any(score.attempt_sd is not None for score in measure.systems.values())
+
+    def row(label: str, score: Score) -> tuple[list[str], Point]:
+        spread = NONE if score.attempt_sd is None else measure.figure(score.attempt_sd)
+        cells = [label, *_figures(measure, score.mean, score.ci), f"{score.runs:,}", *[spread] * repeats]
+        return cells, Point(score.mean, score.ci, "◆")
+
+    rows = []
+    for name, score in measure.systems.items():
+        rows.append(row(labels.long(name), score))
+        views = _other_views(measure)
+        rows += [row(how, view.systems[name]) for how, view in views if view.systems[name] != score]
+    worst, best = measure.span or (0.0, 1.0)
+    what, of = ("Wins", "Pairs") if measure.preference else ("Mean", "Runs")
+    axis = Axis(worst, best, [(worst, f"{worst:g}"), (best, f"{best:g}")])
+    plotted_table(["System", what, "95% interval", of, *["SD"] * repeats], rows, axis)
+    if repeats:
+        say("  SD is the spread between repeated attempts at one task.", dim=True)
+
+
+def print_differences(measures: Sequence[Measure], labels: Labels, full: bool) -> None:
+    """One measure with its other views, or several on one plot, each to the scale of its own range."""
+
+    def row(label: str, measure: Measure, pair: Difference) -> tuple[list[str], Point]:
+        p = NONE if pair.p_holm is None else "<0.001" if pair.p_holm < 0.001 else f"{pair.p_holm:.3f}"
+        scale = (measure.span[1] - measure.span[0] if measure.span else 0) or 1
+        drawn = pair.ci and (pair.ci[0] / scale, pair.ci[1] / scale)
+        point = Point(pair.difference and pair.difference / scale, drawn, "●" if pair.winner else "○")
+        return [label, *_figures(measure, pair.difference, pair.ci, "+"), f"{pair.tasks:,}", p], point
+
+    several = len(measures) > 1
+    rows: list[tuple[Sequence[str], Point | None]] = []
+    for measure in measures:
+        rows += [([shortened(measure.name, _LONG), "", "", "", ""], None)] * several
+        for place, pair in enumerate(_shown(measure, full)):
+            rows.append(
+                row(f"{'  ' * several}{labels.short(pair.a)} − {labels.short(pair.b)}", measure, pair)
+            )
+            for how, view in () if several else _other_views(measure):
+                other = view.pairs[place]
+                if (other.tasks, other.difference, other.winner) != (
+                    pair.tasks,
+                    pair.difference,
+                    pair.winner,
+                ):
+                    rows.append(row(how, measure, other))
+    axis = around_zero(point for _, point in rows if point)
+    plotted_table(["Difference", "", "95% interval", "Tasks", "Holm p"], rows, axis)
+    if not several:
+        _print_doubts(measures[0], full)
+
+
+def _shown(measure: Measure, full: bool) -> Sequence[Difference]:
+    """Pairs start with those of the highest mean."""
+    everything = full or len(measure.pairs) <= _MOST_PAIRS
+    return measure.pairs if everything else measure.pairs[: len(measure.systems) - 1]
+
+
+def _print_doubts(measure: Measure, full: bool) -> None:
+    remarks = []
+    if len(_shown(measure, full)) < len(measure.pairs):
+        clear = sum(bool(pair.winner) for pair in measure.pairs)
+        remarks.append(f"Of all {len(measure.pairs):,} pairs, {clear:,} clearly differ.")
+    open_pairs = [pair for pair in measure.pairs if not pair.winner]
+    if sizes := [p.detectable for p in _shown(measure, full) if not p.winner and p.detectable is not None]:
+        least = " to ".join(dict.fromkeys(map(measure.figure, (min(sizes), max(sizes)))))
+        remarks.append(f"Where inconclusive, the smallest difference that would reliably show is {least}.")
+    if doubted := sum(pair.p_holm is not None and pair.p_holm < 0.05 for pair in open_pairs):
+        remarks.append(f"For {count(doubted, 'pair')}, flipping signs does not bear out the small p.")
+    if remarks:
+        prose(" ".join(remarks), "  ", dim=True)
+
+
+def print_sides(measure: Measure) -> None:
+    found = measure.preference
+    if found is None:
+        return
+    remarks = ["A tie is half a win."]
+    if found.ability:
+        remarks.append("Shares are from Davidson's model, as if each system met all the others equally.")
+    if decisive := found.left_chosen + found.right_chosen:
+        remarks.append(f"The run on the left won {found.left_chosen:,} of {decisive:,} times.")
+    if found.left_advantage_ci and found.left_advantage_ci[0] * found.left_advantage_ci[1] > 0:
+        remarks.append(
+            f"Side mattered ({decimal(found.left_advantage, '+')} in log odds), and is allowed for."
+        )
+    prose(" ".join(remarks), "  ", dim=True)
+
+
+def print_answers(measure: Measure, labels: Labels) -> None:
+    """Runs by answer, for answers that have no value to average."""
+    options = dict.fromkeys(option for counts in measure.answers.values() for option in counts)
+    _print_by_system(
+        "Answer",
+        {
+            option: [f"{measure.answers[name].get(option, 0):,}" for name in measure.systems]
+            for option in options
+        },
+        [labels.short(name) for name in measure.systems],
+    )
+
+
+def print_tasks(measure: Measure, labels: Labels) -> None:
+    _print_by_system(
+        "Task",
+        {
+            task: [measure.figure(means[name]) if name in means else NONE for name in measure.systems]
+            for task, means in measure.by_task.items()
+        },
+        [labels.short(name) for name in measure.systems],
+    )
+
+
+def _print_by_system(title: str, rows: dict[str, list[str]], systems: list[str]) -> None:
+    across = _TASK_TABLE // (2 + max(6, *map(cell_len, systems)))
+    for start in range(0, len(systems), across):
+        some = slice(start, start + across)
+        if start:
+            say()
+        table([title, *systems[some]], [[shortened(name, 28), *cells[some]] for name, cells in rows.items()])

@@ -1,0 +1,56 @@
+"""For commands that take either a study or a ratings table."""
+
+from pathlib import Path
+
+from reviewer.cli.printing import prose
+from reviewer.model.errors import ReviewerError
+from reviewer.model.ratings import RatingsTable
+from reviewer.model.text import listed
+from reviewer.store.location import study_folder
+
+_SQLITE = b"SQLite format 3"
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".gz", ".zst"}
+
+
+def table_named(name: str, rubric_name: str | None) -> RatingsTable | None:
+    """The table, or None where the name is a study's."""
+    path = Path(name)
+    if path.is_file():
+        with path.open("rb") as file:
+            is_table = file.read(len(_SQLITE)) != _SQLITE and path.suffix not in (".db", ".packet")
+    else:
+        is_table = path.suffix.lower() in _TABLE_SUFFIXES and not (
+            path.is_dir() or study_folder(name).is_dir()
+        )
+    if not is_table:
+        if rubric_name:
+            cure = "Leave --rubric out. To change a study's rubric, use `reviewer amend`."
+            raise ReviewerError("--rubric is for a ratings table, and a study has its own", cure, name)
+        return None
+    from reviewer.readers.ratings import read_ratings
+    from reviewer.readers.rubrics import load_rubric
+
+    return read_ratings(path, load_rubric(rubric_name) if rubric_name else None)
+
+
+def table_notes(table: RatingsTable | None, used: str | None = None) -> dict[str, list[str]]:
+    """What was taken for granted in reading it, as keys for a JSON document."""
+    if table is None:
+        return {}
+    ignored = [name for name in table.other_columns or () if name != used]
+    return {"assumed": list(table.assumed), "ignored_columns": ignored}
+
+
+def print_table_notes(table: RatingsTable | None, used: str | None = None) -> None:
+    notes = table_notes(table, used)
+    alike: dict[str, list[str]] = {}
+    for sentence in notes.get("assumed", ()):
+        subject, _, reading = sentence.partition(" was read as ")
+        alike.setdefault(reading or sentence, []).extend([subject] if reading else [])
+    for reading, subjects in alike.items():
+        verb = "was" if len(subjects) == 1 else "were each"
+        prose(
+            f"{listed(subjects, 20)} {verb} read as {reading}" if subjects else reading, "Assumed: ", dim=True
+        )
+    if ignored := notes.get("ignored_columns"):
+        prose(f"{listed(ignored, 20)}.", "Columns ignored: ", dim=True)

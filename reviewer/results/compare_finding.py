@@ -1,0 +1,127 @@
+"""The result in one sentence, saying no more than the figures and the claim level allow."""
+
+from reviewer.model.text import count, listed
+from reviewer.results.compare_figures import Comparison, Difference, Measure, View
+from reviewer.stats.paired import FEWEST_TASKS, SIGNIFICANT
+
+_SCOPE = {
+    "uncontrolled": "In these runs",
+    "illustrative": "In these runs",
+    "suite": "On this suite, at these versions",
+    "bounded": "For the stated workflow",
+}
+
+
+def finding(comparison: Comparison) -> str:
+    measure = comparison.headline
+    means = {} if measure is None else {n: s.mean for n, s in measure.systems.items() if s.mean is not None}
+    if measure is None or not means:
+        if any(score.runs for each in comparison.criteria.values() for score in each.systems.values()):
+            return "The answers have no values, so they are counted for each system, and not compared."
+        return "No run has a score yet, so there is nothing to compare."
+    topic = "the overall score" if measure is comparison.overall else measure.name
+    source = f"By the model-labelled answers of {comparison.judge}, " if comparison.judge else ""
+    top, bottom = next(iter(means)), list(means)[-1]
+    scored = f"{top} scored {measure.figure(means[top])} on {topic}"
+    if len(means) > 1:
+        scored = f"means on {topic} run from {measure.figure(means[bottom])} to {measure.figure(means[top])}"
+
+    if comparison.design == "synthetic":
+        sentence = f"every run is synthetic, so nothing is ranked: {scored}"
+    elif len(means) == 1:
+        sentence = f"only one system has scores, so nothing is compared: {scored}"
+    elif comparison.design == "unpaired":
+        sentence = f"the systems share no task, so they cannot be ranked: {scored}, on different work"
+    else:
+        sentence = _contest(comparison, measure, top, topic)
+    return f"{source}{sentence[0].lower() if source else sentence[0].upper()}{sentence[1:]}."
+
+
+def _contest(comparison: Comparison, measure: Measure, top: str, topic: str) -> str:
+    clear = [pair for pair in measure.pairs if pair.winner]
+    if not clear:
+        return _inconclusive(measure, topic)
+    won = [pair for pair in clear if pair.winner == top]
+    if len(measure.pairs) == 1:
+        won = clear
+        result = _one_win(measure, clear[0], topic)
+    elif won:
+        beaten = [_loser(pair) for pair in won]
+        others = [name for name in measure.systems if name != top and name not in beaten]
+        rivals = (
+            listed(beaten) if len(beaten) <= 3 else f"{len(beaten)} of the {len(measure.systems) - 1} others"
+        )
+        result = _ahead(measure, top, rivals if others or len(beaten) <= 3 else "every other system", topic)
+        least = measure.figure(min(abs(pair.difference or 0.0) for pair in won))
+        result += f", by {'a margin of ' if measure.preference else ''}{least}{' or more' * (len(won) > 1)}"
+        if others:
+            rest = listed(others) if len(others) <= 3 else f"the other {len(others)}"
+            result += f" (against {rest} the result is inconclusive)"
+    else:
+        won = clear
+        result = (
+            f"no system led on {topic}, though {len(clear)} of {len(measure.pairs)} pairs clearly differed"
+        )
+
+    doubts = [
+        doubt
+        for view, doubt in (
+            (measure.missing_as_worst, "once missing runs count as worst"),
+            (measure.without_empty, "without the empty runs"),
+        )
+        if view and not _survives(won, view)
+    ]
+    if doubts:
+        fails = "that does not hold" if len(won) == 1 else "not all of that holds"
+        result += f", but {fails} {' or '.join(doubts)}"
+    winners = {pair.winner or "" for pair in won}
+    if len(winners) == 1 and (failures := comparison.systems[(leader := winners.pop())].critical):
+        result += f", and {leader} had {count(failures, 'critical failure')}"
+    if comparison.claim.level == "uncontrolled":
+        result += "; the conditions are not declared, so this is no ranking"
+    return f"{_SCOPE[comparison.claim.level]}, {result}"
+
+
+def _loser(pair: Difference) -> str:
+    return pair.b if pair.winner == pair.a else pair.a
+
+
+def _ahead(measure: Measure, leader: str, rivals: str, topic: str) -> str:
+    if not measure.preference:
+        return f"{leader} scored higher than {rivals} on {topic}"
+    return f"{leader} was preferred to {rivals}" + ("" if topic == "preference" else f" on {topic}")
+
+
+def _one_win(measure: Measure, pair: Difference, topic: str) -> str:
+    sign = 1 if pair.winner == pair.a else -1
+    ahead = _ahead(measure, pair.winner or "", _loser(pair), topic)
+    return f"{ahead}, by {'a margin of ' if measure.preference else ''}{_size(measure, pair, sign)}"
+
+
+def _size(measure: Measure, pair: Difference, sign: int = 1) -> str:
+    low, high = sorted(sign * end for end in pair.ci or (0, 0))
+    interval = f"95% interval {measure.figure(low)} to {measure.figure(high)}, " if pair.ci else ""
+    return f"{measure.figure(sign * (pair.difference or 0.0))} ({interval}{count(pair.tasks, 'task')})"
+
+
+def _survives(won: list[Difference], view: View) -> bool:
+    winners = {(pair.a, pair.b): pair.winner for pair in view.pairs}
+    return all(winners[pair.a, pair.b] == pair.winner for pair in won)
+
+
+def _inconclusive(measure: Measure, topic: str) -> str:
+    pair = measure.pairs[0]
+    most = max(each.tasks for each in measure.pairs)
+    found = [each.detectable for each in measure.pairs if each.detectable is not None]
+    if most < FEWEST_TASKS:
+        why = f"{count(most, 'shared task')} cannot show a difference of any size"
+    elif len(measure.pairs) == 1 and pair.p_holm is not None and pair.p_holm < SIGNIFICANT:
+        why = "the t test and the sign-flip test disagree"
+    elif found:
+        why = f"the smallest difference that this study could reliably find is {measure.figure(min(found))}"
+    else:
+        why = "the differences did not vary from task to task"
+    if len(measure.pairs) > 1:
+        return f"the result on {topic} is inconclusive for every pair of systems: {why}"
+    size = "" if pair.difference is None else f"{pair.a} minus {pair.b} is {_size(measure, pair)}, and "
+    return f"the result on {topic} is inconclusive: {size}{why}"

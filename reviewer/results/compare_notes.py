@@ -1,0 +1,67 @@
+"""What a sceptical reader must be told beside the figures."""
+
+from collections.abc import Iterator
+
+from reviewer.model.text import count, listed
+from reviewer.results.claim_grounds import Grounds
+from reviewer.results.compare_figures import Comparison, Measure
+from reviewer.results.overall import Recipe
+
+
+def notes(found: Comparison, grounds: Grounds, recipe: Recipe, is_split: bool) -> Iterator[str]:
+    if is_split:
+        yield "A split is exploratory: Holm's correction covers its own pairs, and not the other splits."
+        return
+    systems = found.systems.values()
+    if found.judge:
+        yield f"Every figure is model-labelled: it rests on the answers of {found.judge} alone."
+    if found.design == "unpaired" and len(systems) > 1:
+        yield "This summary is unpaired: a gap between systems may come from their tasks."
+    if synthetic := sum(account.synthetic for account in systems):
+        yield f"Left out of every figure: {count(synthetic, 'synthetic run')}."
+    if unscored := sum(account.unscored for account in systems):
+        yield f"Left out of the means, for want of a score: {count(unscored, 'run')}."
+    if grounds.unreadable:
+        yield f"Skipped as unreadable, and in no figure: {count(grounds.unreadable, 'record')}."
+    if grounds.open_disputes or grounds.unfinished:
+        waiting = [(grounds.open_disputes, "in dispute"), (grounds.unfinished, "still awaiting a reviewer")]
+        items = listed(f"{count(number, 'item')} {state}" for number, state in waiting if number)
+        yield f"Counted at the mean of the answers so far: {items}."
+    if disputed := sum(account.critical_disputed for account in systems):
+        yield (
+            f"On {count(disputed, 'run')}, some reviewers saw a critical failure and others did not. "
+            "Without a ruling, that is counted apart and does not make the overall score 0."
+        )
+    if grounds.weak_criteria:
+        weak = listed(f"{name} ({alpha:.2f})" for name, alpha in grounds.weak_criteria.items())
+        yield f"Reviewers' agreement (alpha) is low on {weak}.".replace("(-", "(−")
+    if grounds.late_systems:
+        yield f"Added after scoring began, which may have marked them out: {listed(grounds.late_systems)}."
+    if found.design != "preference":
+        yield from _overall(found, recipe)
+    for measure in found.criteria.values():
+        yield from _preference(measure)
+
+
+def _overall(found: Comparison, recipe: Recipe) -> Iterator[str]:
+    if not (recipe.measured and recipe.criteria):
+        return
+    needed = [each.field for each in recipe.measured]
+    needed += [each.budget for each in recipe.measured if isinstance(each.budget, str)]
+    scored = min(sum(s.runs for s in found.criteria[each.id].systems.values()) for each in recipe.criteria)
+    complete = sum(score.runs for score in found.overall.systems.values()) if found.overall else 0
+    if complete < scored:
+        yield f"No overall score for {count(scored - complete, 'scored run')}: it needs {listed(needed)}."
+
+
+def _preference(measure: Measure) -> Iterator[str]:
+    found = measure.preference
+    if found is None or len(measure.systems) < 3 or not any(s.runs for s in measure.systems.values()):
+        return
+    if not found.connected:
+        yield f"On {measure.name}, some systems never met, even through others, and cannot be compared."
+    elif not found.ability:
+        yield (
+            f"On {measure.name}, answers are too few or too one-sided for Davidson's model, "
+            "so each pair is compared on its own meetings."
+        )

@@ -1,0 +1,40 @@
+# A protocol says, before anyone scores, what is being asked and how the runs were made.
+# Fill it in, then: reviewer new STUDY SOURCE... --protocol THIS_FILE
+#
+# Leave empty whatever you do not know. An empty line lowers what the result may claim, and
+# `reviewer compare` says which lines would raise it. What you write is taken on your word, and
+# shown in the report as declared rather than checked.
+
+# One question that the result could answer either way.
+question:                # e.g. Does the new harness write patches that we would merge more often?
+# The work that the conclusion is meant for.
+workflow:                # e.g. Small bug fixes in our Python services, with no person steering
+
+tasks:
+  description:           # e.g. Every bug closed in March that came with a failing test
+  count:                 # e.g. 40. The study is checked against it
+runs_per_task:           # for each system, e.g. 3. The study is checked against it
+failures_kept:           # true if no run was discarded or repeated because it went badly
+
+cost_includes:           # e.g. Model calls at list price, retries included
+time_includes:           # e.g. From the first prompt to the last message, without queueing
+
+# Conditions that all systems had in common. Write "none" where there were none.
+shared:
+  instructions:          # system prompts and instruction files, or where to find them
+  tools:                 # e.g. Shell, file editor
+  permissions:           # e.g. Write inside the checkout, no network
+  context:               # what it was told or could read beyond the task, e.g. none
+  starting_state:        # e.g. A fresh container at the task's base commit
+
+# One entry for each system, under the name that the study uses for it. Any line of `shared` can
+# be repeated here, for a system that differed.
+systems:
+#  alpha:
+#    harness:            # e.g. alpha-cli
+#    model:              # e.g. example-model
+#    versions:           # e.g. alpha-cli 2.4.1, example-model-2026-01
+#  beta:
+#    harness:
+#    model:
+#    versions:
