@@ -1,0 +1,139 @@
+"""A calibration in the terminal: for each criterion a table, then what it means."""
+
+from collections.abc import Mapping
+
+from reviewer.cli.plots import NONE, decimal
+from reviewer.cli.printing import prose, say, table
+from reviewer.model.text import count, listed, one_line
+from reviewer.results.calibration.figures import (
+    FEW,
+    KEEP_ALL,
+    AltTest,
+    Calibration,
+    CriterionCalibration,
+    Filtering,
+    JudgeCalibration,
+    Rate,
+)
+
+_STANDARDS = {"humans": "people's answers", "reference": "the reference labels"}
+_Rows = dict[str, CriterionCalibration]  # by judge
+_Table = tuple[list[str], list[list[object]]]
+
+
+def print_calibration(found: Calibration, *, brief: bool = False) -> None:
+    """`brief` leaves out the confusion tables."""
+    prose(f"Measured against {_STANDARDS[found.against]}, on {count(found.items, 'item')}.", bold=True)
+    for name, judge in found.judges.items():
+        if facts := _facts(judge):
+            prose(facts, f"  {one_line(name)}: ")
+    for criterion in dict.fromkeys(name for judge in found.judges.values() for name in judge.criteria):
+        rows = _rows(found.judges, criterion)
+        say()
+        say(one_line(criterion), bold=True)
+        _print_table(rows)
+        _print_readings(rows)
+        if not brief:
+            _print_confusions(rows)
+        for field, groups in found.by.items():
+            for value, group in groups.items():
+                say()
+                say(one_line(f"{criterion}, {field}: {value} ({count(group.items, 'item')})"), bold=True)
+                _print_table(_rows(group.judges, criterion))
+    say()
+    prose(f"Ranges are 95% intervals that allow for tasks. * marks a rate on fewer than {FEW}.", dim=True)
+    for note in found.notes:
+        prose(note, dim=True)
+
+
+def _facts(judge: JudgeCalibration) -> str:
+    facts = [judge.model, f"prompt {judge.prompt_sha256[:12]}" if judge.prompt_sha256 else ""]
+    if judge.failures:
+        reasons = listed(f"{number:,} {reason}" for reason, number in judge.failures.items())
+        facts.append(f"{count(sum(judge.failures.values()), 'failure')} ({reasons})")
+    return ", ".join(filter(None, facts))
+
+
+def _rows(judges: Mapping[str, JudgeCalibration], criterion: str) -> _Rows:
+    return {name: judge.criteria[criterion] for name, judge in judges.items() if criterion in judge.criteria}
+
+
+def _print_table(rows: _Rows) -> None:
+    header, lines = _filters(rows) if KEEP_ALL in rows else _scorers(rows)
+    if lines:
+        table(header, lines)
+
+
+def _filters(rows: _Rows) -> _Table:
+    lines: list[list[object]] = []
+    for name, figures in rows.items():
+        lines += _filter_lines(name, figures.filtering, figures.failed, intervals=bool(figures.items))
+        if 0 < figures.items < rows[KEEP_ALL].items:
+            lines += _filter_lines(f"  {KEEP_ALL}, same items", figures.keep_all, 0, intervals=False)
+    return ["", "Retention", "Interception", "Precision", "F1", "Failed"], lines
+
+
+def _filter_lines(name: str, figures: Filtering | None, failed: int, intervals: bool) -> list[list[object]]:
+    if figures is None:
+        return []
+    rates = figures.retention, figures.interception, figures.precision
+    lines: list[list[object]] = [[name, *map(_rate, rates), decimal(figures.f1, digits=3), failed or ""]]
+    return [*lines, ["", *map(_interval, rates), "", ""]] if intervals else lines
+
+
+def _scorers(rows: _Rows) -> _Table:
+    cells = {
+        name: {
+            "Items": f"{figures.items:,}",
+            "Same": _share(figures.matches),
+            "Kappa": decimal(figures.kappa),
+            "Bias": decimal(figures.bias, "+"),
+            "To a person": decimal(beside.judge_to_human if (beside := figures.beside_people) else None),
+            "Two people": decimal(beside.human_to_human if beside else None),
+            "Alt-test": _outcome(test := figures.alt_test),
+            "Advantage": decimal(test.advantage_prob if test else None),
+            "Failed": f"{figures.failed:,}" if figures.failed else NONE,
+        }
+        for name, figures in rows.items()
+    }
+    titles = [
+        title for title in next(iter(cells.values()), {}) if any(row[title] != NONE for row in cells.values())
+    ]
+    return ["", *titles], [[name, *(row[title] for title in titles)] for name, row in cells.items()]
+
+
+def _print_readings(rows: _Rows) -> None:
+    for name, figures in rows.items():
+        if figures.reading:
+            verdict, *rest = figures.reading
+            say()
+            prose(
+                f"{one_line(name)}: {verdict}", "  ", bold=True, fg="red" if figures.below_keep_all else None
+            )
+            if rest:
+                prose(" ".join(rest), "    ")
+
+
+def _print_confusions(rows: _Rows) -> None:
+    for name, figures in rows.items():
+        if figures.items and figures.confusion and not figures.filtering:
+            options, counts = figures.confusion.options, figures.confusion.counts
+            say()
+            lines = [[option, *row] for option, row in zip(options, counts, strict=True)]
+            table([f"right answer ↓  {name} →", *options], lines)
+
+
+def _outcome(test: AltTest | None) -> str:
+    return f"{'passes' if test.passed else 'fails'} {test.won}/{test.humans}" if test else NONE
+
+
+def _rate(rate: Rate) -> str:
+    return f"{rate.n:,}/{rate.d:,} {_share(rate):>6}" if rate.d else NONE
+
+
+def _share(rate: Rate) -> str:
+    return NONE if rate.value is None else f"{'*' if rate.few else ''}{rate.value:.1%}"
+
+
+def _interval(rate: Rate) -> str:
+    return f"{rate.ci[0] * 100:.1f}–{rate.ci[1]:.1%}" if rate.ci else ""

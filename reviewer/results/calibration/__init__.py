@@ -1,0 +1,1 @@
+"""How far a model judge, or a person, can be trusted: measured against people or reference labels."""

@@ -1,0 +1,110 @@
+"""Calibration from two ratings tables: people's and the judges'."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.ratings import Rating, RatingsTable
+from reviewer.model.rubric import Answer, as_number
+from reviewer.model.text import count, listed
+from reviewer.readers.ratings import read_ratings
+from reviewer.readers.rubric_inference import infer_rubric
+from reviewer.results.calibration.evidence import Candidate, Case, Evidence
+from reviewer.results.calibration.figures import MARGIN, Calibration
+from reviewer.results.calibration.measure import measure
+from reviewer.results.compare import NO_VALUE
+
+_Nested = dict[str, dict[str, dict[str, Answer]]]
+
+
+def calibrate_tables(
+    people: RatingsTable, judges: RatingsTable, by: str | None = None, margin: float = MARGIN
+) -> Calibration:
+    labels = {rating.item: rating for rating in people.ratings}
+    _check_match(labels, people, judges)
+    by_item = _nested((r.item, r.rater, r) for r in people.ratings)
+    by_judge = _nested((r.rater, r.item, r) for r in judges.ratings)
+    cases = [Case(item, label.task, None, by_item[item], _systems(label)) for item, label in labels.items()]
+    columns = {
+        **(judges.other_columns or {}),
+        **(people.other_columns or {}),
+        **{name: {item: getattr(r, name) for item, r in labels.items()} for name in ("task", "system")},
+    }
+    lengths = columns.get("length", {})
+    notes = ["The right answer is people's mean on a scale, and otherwise their commonest answer."]
+    if unmatched := len({rating.item for rating in judges.ratings} - labels.keys()):
+        notes.append(f"No person answered {count(unmatched, 'item')} that a judge did.")
+    if twice := sorted(by_judge.keys() & {rating.rater for rating in people.ratings}):
+        notes.append(f"In both tables, and so measured against their own answers: {listed(twice)}.")
+    evidence = Evidence(
+        rubric=people.rubric,
+        against="humans",
+        cases=cases,
+        candidates=[Candidate(name, "model", by_judge[name]) for name in sorted(by_judge)],
+        lengths=lambda item, _: _lengths(lengths.get(item, "")),
+        splits={by: _column(columns, by, labels, people.source)} if by else {},
+        notes=notes,
+    )
+    return measure(evidence, margin)
+
+
+def read_judges(path: Path, people: RatingsTable, inferred: bool) -> tuple[RatingsTable, RatingsTable]:
+    """People's table and the judges', under one rubric. Without a rater column, the file names the judge."""
+    try:
+        return people, read_ratings(path, people.rubric, path.stem)
+    except ReviewerError:
+        if not inferred:
+            raise
+    # A judge may use an end of the scale that no person did.
+    values, assumed = defaultdict(set), list[str]()
+    for rating in (*people.ratings, *read_ratings(path, None, path.stem).ratings):
+        values[rating.criterion].add(str(rating.answer))
+    wider = infer_rubric(values, ".", assumed)
+    # But its stray word must be refused, and not turn people's scale into categories.
+    if any(each.span and not wider.criterion(each.id).span for each in people.rubric.criteria):
+        wider = people.rubric
+    judges = read_ratings(path, wider, path.stem)
+    return replace(read_ratings(Path(people.source), wider), assumed=tuple(assumed)), judges
+
+
+def _check_match(labels: dict[str, Rating], people: RatingsTable, judges: RatingsTable) -> None:
+    shared = [rating for rating in judges.ratings if rating.item in labels]
+    if not shared:
+        cure = "Give each item the same id in both tables."
+        raise ReviewerError(f"none of its items is in {people.source}", cure, judges.source)
+    for rating in shared:
+        theirs = labels[rating.item].system
+        if rating.system and theirs and rating.system != theirs:
+            raise ReviewerError(
+                f'the item "{rating.item}" has the system "{rating.system}" here, '
+                f'and "{theirs}" in {people.source}',
+                "An item is the same run, or the same pair in the same order, in both tables.",
+                f"{judges.source}, row {rating.row}",
+            )
+
+
+def _nested(entries: Iterable[tuple[str, str, Rating]]) -> _Nested:
+    nested: _Nested = {}
+    for outer, inner, rating in entries:
+        nested.setdefault(outer, {}).setdefault(inner, {})[rating.criterion] = rating.answer
+    return nested
+
+
+def _systems(rating: Rating) -> tuple[str, ...]:
+    return tuple(rating.system.split("|")) if rating.system else ()
+
+
+def _lengths(cell: str) -> tuple[float, ...]:
+    return tuple(number for part in cell.split("|") if (number := as_number(part)) is not None)
+
+
+def _column(columns: dict[str, dict[str, str]], by: str, items: Iterable[str], source: str) -> list[str]:
+    known = {name.casefold(): name for name, cells in columns.items() if any(cells.values())}
+    if by.casefold() not in known:
+        cure = (
+            f"{did_you_mean(by, known.values())}It can be split by {listed(known.values()) or 'no column'}."
+        )
+        raise ReviewerError(f'it has no column "{by}"', cure, source)
+    return [columns[known[by.casefold()]].get(item) or NO_VALUE for item in items]
