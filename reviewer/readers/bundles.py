@@ -11,7 +11,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
 from reviewer.readers.file_names import stem_of
 from reviewer.readers.findings import Findings
-from reviewer.readers.records.plain import DIFF, TEXT
+from reviewer.readers.records.plain import DIFF, TEXT, is_answer, is_prompt
 from reviewer.readers.records.predictions import PREDICTIONS
 from reviewer.readers.survey import Entry
 from reviewer.readers.transcripts.formats import TRANSCRIPT_FORMATS
@@ -48,8 +48,9 @@ def bundles(entries: Sequence[Entry], findings: Findings) -> list[Bundle]:
     distinct = [same[0] for same in _grouped(entries, _file_and_labels).values()]
     laid_out = _grouped((entry for entry in distinct if "task" in entry.labels), _labels)
     loose = _without_stray_text([entry for entry in distinct if "task" not in entry.labels], findings)
-    groups = [*laid_out.values(), *_side_by_side(loose)]
-    named = _named([sorted(group, key=is_plain) for group in groups], findings)
+    groups = [*(_without_logs(group, findings) for group in laid_out.values()), *_side_by_side(loose)]
+    in_order = (sorted(group, key=is_plain) for group in groups)
+    named = _with_tasks(_with_systems([Bundle(g, stem_of(g[0].path.name)) for g in in_order], findings))
     order = {id(entry): place for place, entry in enumerate(entries)}
     # Predictions go last, to be checked against the transcripts that they may repeat.
     return sorted(named, key=lambda bundle: (is_harness_summary(bundle), order[id(bundle.entries[0])]))
@@ -89,6 +90,25 @@ def _without_stray_text(entries: list[Entry], findings: Findings) -> list[Entry]
     return kept
 
 
+def _without_logs(group: list[Entry], findings: Findings) -> list[Entry]:
+    """Text beside a transcript could be a test's output, so it must be named as an answer or a prompt."""
+    stems = {stem_of(entry.path.name) for entry in group if entry.format in TRANSCRIPT_FORMATS}
+    kept = []
+    for entry in group:
+        name = entry.path.name
+        if (
+            stems
+            and entry.format is TEXT
+            and not (is_answer(name) or is_prompt(name) or stem_of(name) in stems)
+        ):
+            findings.passed_over.append(
+                (str(entry.path), "it is beside a transcript, and not named as an answer")
+            )
+        else:
+            kept.append(entry)
+    return kept
+
+
 def _side_by_side(entries: list[Entry]) -> list[list[Entry]]:
     """A diff joins the transcript or text of its own stem, or the one transcript in its folder."""
     groups = []
@@ -109,29 +129,33 @@ def _are_one_run(entries: list[Entry]) -> bool:
     return len({entry.format.name if is_plain(entry) else "" for entry in entries}) == len(entries)
 
 
-def _named(groups: list[list[Entry]], findings: Findings) -> list[Bundle]:
+def _with_systems(named: list[Bundle], findings: Findings) -> list[Bundle]:
+    nameless = [bundle for bundle in named if _has_no_system(bundle)]
+    if not _is_grid(nameless):
+        return named
+    notice = "no system was named, so the run's folder was taken for it; if that is wrong, give --layout"
+    findings.notices[notice] += len(nameless)
+    return [replace(b, system=_folder_name(b.entries[0].path)) if _has_no_system(b) else b for b in named]
+
+
+def _with_tasks(named: list[Bundle]) -> list[Bundle]:
     """The task is the file's stem, or its folder's name where stems repeat within a system."""
-    named = [Bundle(group, stem_of(group[0].path.name)) for group in groups]
-    if _is_grid(nameless := [bundle for bundle in named if _has_no_system(bundle)]):
-        findings.notices[
-            "no system was named, so each folder of files was taken for one; if that is wrong, give --layout"
-        ] += len(nameless)
-        named = [
-            replace(b, system=_folder_name(b.entries[0].path)) if _has_no_system(b) else b for b in named
-        ]
     stems = Counter(bundle.task for bundle in named)
     keys = [(bundle.task, _system(bundle) if stems[bundle.task] > 1 else "") for bundle in named]
     folders = defaultdict(set)
     for key, bundle in zip(keys, named, strict=True):
         folders[key].add(bundle.entries[0].path.parent)
     crowds = Counter(bundle.entries[0].path.parent for bundle in named if _may_lack_task(bundle))
-    return [
-        replace(bundle, task=_folder_name(path), task_from="folder")
-        # Where a folder holds several runs, its name cannot be their task: these are further attempts.
-        if len(folders[key]) > 1 and crowds[(path := bundle.entries[0].path).parent] == 1
-        else bundle
-        for key, bundle in zip(keys, named, strict=True)
-    ]
+    result = []
+    for key, bundle in zip(keys, named, strict=True):
+        first = bundle.entries[0]
+        # As in `alpha=monday/ alpha=tuesday/`, where a stem comes again as a further attempt.
+        is_batch = first.path.parent == first.folder.root and crowds[first.path.parent] > 1
+        by_folder = bundle.task == "base_state" or (len(folders[key]) > 1 and not is_batch)
+        result.append(
+            replace(bundle, task=_folder_name(first.path), task_from="folder") if by_folder else bundle
+        )
+    return result
 
 
 def _may_lack_task(bundle: Bundle) -> bool:

@@ -71,6 +71,6 @@ def _code_page(data: bytes) -> str:
 
 def with_line_feeds(text: str) -> str:
     """Undoes Windows line ends. Where only some lines have them, they are content and they stay."""
-    if "\r\n" in text and text.count("\r\n") == text.count("\n"):
+    if "\r" in text and text.count("\r\n") == text.count("\n"):
         return text.replace("\r\n", "\n")
     return text

@@ -19,7 +19,8 @@ def _finite(text: str) -> float | None:
 
 
 # Python and pandas write NaN for a missing number, so it is read as null.
-_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
+_LENIENCE: dict[str, Any] = {"parse_float": _finite, "parse_constant": _finite, "strict": False}
+_DECODER = json.JSONDecoder(**_LENIENCE)
 
 
 class SpeltNumber(float):
@@ -78,6 +79,18 @@ def parse_json_sequence(text: str) -> Iterator[tuple[int, Any]]:
         except (ValueError, RecursionError) as error:
             raise _explained(error).at(f"line {getattr(error, 'lineno', line)}") from None
         yield line, value
+
+
+def outer_pairs(text: str) -> list[tuple[str, Any]]:
+    """The keys and values of an object already known to parse, with those of a repeated key all kept."""
+    latest: list[tuple[str, Any]] = []
+
+    def keep(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        latest[:] = pairs  # the outermost object closes last
+        return dict(pairs)
+
+    json.JSONDecoder(object_pairs_hook=keep, **_LENIENCE).raw_decode(text, _after_space(text, 0))
+    return latest
 
 
 def check_nesting(value: object) -> None:

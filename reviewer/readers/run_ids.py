@@ -45,7 +45,12 @@ class RunIds:
 
 def _content(run: Run) -> tuple[object, ...]:
     shown = (run.prompt, run.diff, run.output, run.steps, run.context)
-    others = [
-        frozenset((key, str(value)) for key, value in each.items()) for each in (run.reference, run.fields)
-    ]
-    return (*shown, run.status, run.cost_usd, run.seconds, *others, run.record and digest(run.record))
+    others = [(key, str(value)) for key, value in (*run.reference.items(), *run.fields.items())]
+    return (
+        *shown,
+        run.status,
+        run.cost_usd,
+        run.seconds,
+        frozenset(others),
+        run.record and digest(run.record),
+    )

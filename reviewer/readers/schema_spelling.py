@@ -44,8 +44,8 @@ def _object(value: dict[str, Any], schema: Mapping[str, Any], root: Any) -> dict
         key = _known(typed, list(properties))
         if key in result:
             raise repeated_key(key)
-        # A key with nothing after it was not filled in. `$schema` is a hint for editors.
-        if child is not None and key != "$schema":
+        # A known key with nothing after it was not filled in. `$schema` is a hint for editors.
+        if (child is not None or key not in properties) and key != "$schema":
             result[key] = respelt(child, properties.get(key, schema.get("additionalProperties")), root)
     return result
 

@@ -1,16 +1,18 @@
 """From files, folders and URLs to a stream of runs."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from itertools import chain, islice
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
 from reviewer.model.hashing import digest, sha256
 from reviewer.model.run import Run
-from reviewer.model.text import count, storable
+from reviewer.model.text import listed, storable
 from reviewer.readers.bundles import Bundle, bundles, is_harness_summary, is_plain
+from reviewer.readers.downloads import public_form
 from reviewer.readers.findings import Findings
 from reviewer.readers.records.merging import Part, merged
 from reviewer.readers.records.run_columns import check_mapping
@@ -23,6 +25,11 @@ Progress = Callable[[int, int], None]
 
 _SURVEY_SHARE = 0.25  # of the progress bar
 _RUNS_A_REPORT = 500
+
+_RUN_FIELDS = [each.name for each in fields(Run)]
+_FILING = ["id", "task", "system", "attempt", "format", "source", "source_sha256"]
+_values_of = attrgetter(*_RUN_FIELDS)
+_in_field_order = itemgetter(*map((_FILING + _RUN_FIELDS).index, _RUN_FIELDS))
 
 
 @dataclass(frozen=True)
@@ -56,9 +63,7 @@ def _nothing_found(sources: Sequence[str], findings: Findings, hint: ReviewerErr
     if first := next(iter(findings.unreadable), hint):
         return ReviewerError(f"no runs were found. {first.place}: {first.cause}", first.cure)
     cure = "Give a run table, predictions, transcripts, or a folder of diffs or text."
-    if findings.tasks:
-        return ReviewerError("no runs were found, only tasks and their prompts", cure)
-    return ReviewerError(f"no runs were found in {count(len(sources), 'source')}", cure)
+    return ReviewerError(f"no runs were found in {listed(map(public_form, sources), 3)}", cure)
 
 
 @dataclass(frozen=True)
@@ -156,16 +161,8 @@ class _Reading:
                 continue
             for notice in notices:
                 self._findings.notices[notice] += 1
-            yield replace(
-                run,
-                id=named[0],
-                task=task,
-                system=system,
-                attempt=named[1],
-                format=batch.entry.format.name,
-                source=source,
-                source_sha256=batch.files[0].sha256,
-            )
+            origin = batch.entry.format.name, source, batch.files[0].sha256
+            yield _filed(run, (named[0], task, system, named[1], *origin))
 
     def _is_new(self, batch: _Batch, source: str, labels: list[str]) -> bool:
         """A file is known by its bytes, its neighbours' and what its first run is filed under.
@@ -191,6 +188,11 @@ class _Reading:
         if not is_summary:
             self._patches.add(patch)
         return is_summary and patch in self._patches
+
+
+def _filed(run: Run, filing: tuple[str, ...]) -> Run:
+    """`dataclasses.replace` for the fields of `_FILING`, at half its cost, which every row pays."""
+    return Run(*_in_field_order(filing + _values_of(run)))
 
 
 def _guarded(entry: Entry, file: DiskFile) -> Iterator[Run | ReviewerError]:
@@ -223,7 +225,9 @@ def _labels(run: Run, bundle: Bundle, batch: _Batch) -> tuple[str, str, str, lis
 
 def _check_size(run: Run, task: str, source: str) -> None:
     size = len(run.prompt) + len(run.diff) + len(run.output)
-    if size + sum(len(step.text) + len(step.result) for step in run.steps) > limits.ITEM_CHARACTERS:
+    for step in run.steps:
+        size += len(step.text) + len(step.result)
+    if size > limits.ITEM_CHARACTERS:
         raise ReviewerError(
             f'the run of "{task}" is larger than the limit of {limits.ITEM_CHARACTERS // limits.MB} MB',
             "Take generated or vendored files out of it, or go on without it: --skip-bad.",

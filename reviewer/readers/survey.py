@@ -12,7 +12,7 @@ from reviewer.readers.format import Format
 from reviewer.readers.formats import formats
 from reviewer.readers.layout import Layout
 from reviewer.readers.records.plain import DIFF, TEXT
-from reviewer.readers.records.run_columns import SYSTEM_FIELDS, missing_columns
+from reviewer.readers.records.run_columns import CONTENT_FIELDS, SYSTEM_FIELDS, missing_columns
 from reviewer.readers.records.run_table import RUN_TABLE, RunTables
 from reviewer.readers.source_file import DiskFile, Folder
 from reviewer.readers.source_names import Source
@@ -105,8 +105,11 @@ class Survey:
         table = None
         if format in (None, TEXT):
             table = find_table(file, (*run_tables.columns.expected, *TASK_COLUMNS))
-            if table and has_tasks(table) and not table.column(*SYSTEM_FIELDS):
+            if table and has_tasks(table) and not table.column(*SYSTEM_FIELDS, *CONTENT_FIELDS):
                 add_tasks(file, self._findings.tasks)
+                self.best_hint = self.best_hint or missing_columns(
+                    table, run_tables.columns, run_tables.given
+                )
                 return []
         if self._layout and fitted is None and source.is_folder:
             raise PassedOver(f"it does not fit the layout {self._layout.pattern}", "Check --layout.")

@@ -19,6 +19,7 @@ _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|map|seq
 # Narrower than YAML's own: `007` and `1:30` stay as they were typed.
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
+_PILE_OF_BRACKETS = re.compile(rf"(?:[\[{{]\s*){{{limits.NESTING}}}")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
@@ -46,6 +47,8 @@ def line_in_yaml(text: str, path: Sequence[str | int]) -> int | None:
 
 
 def _compose(text: str) -> Node | None:
+    if _PILE_OF_BRACKETS.search(text):  # the library takes seconds to find this out
+        raise too_deep()
     try:
         with warnings.catch_warnings(action="ignore"):
             root: Node | None = YAML(typ="safe", pure=True).compose(text)
@@ -76,16 +79,23 @@ def _too_many_aliases() -> ReviewerError:
 
 
 class _Builder:
-    MOST = 4 * limits.DOCUMENT_BYTES
-    _NODE_SIZE = 8
+    MOST = 2 * limits.DOCUMENT_BYTES
 
     def __init__(self) -> None:
-        self._size = 0
+        self._size = 0  # were every alias written out
+        self._built: dict[int, tuple[Any, int]] = {}
 
     def value(self, node: Node, depth: int) -> Any:
-        self._size += self._NODE_SIZE + len(node.value)
+        before = self._size
+        if id(node) not in self._built:
+            self._built[id(node)] = self._build(node, depth), self._size - before + 1 + len(node.value)
+        value, size = self._built[id(node)]
+        self._size = before + size
         if self._size > self.MOST:
             raise _too_many_aliases()
+        return value
+
+    def _build(self, node: Node, depth: int) -> Any:
         if depth > limits.NESTING:
             raise too_deep()
         if not _STANDARD_TAG.fullmatch(str(node.tag)):

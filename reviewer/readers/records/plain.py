@@ -14,6 +14,7 @@ TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".rst", "")
 _DIFF_START = re.compile(r"\s*(\x1b\[\d*m)?(diff -|Index: .*\n====|--- .*\n\+\+\+ |@@ -\d)")
 _COMMIT_START = re.compile(r"(commit|From) [0-9a-f]{40}")
 _PROMPT_STEMS = ("prompt", "task", "instruction", "instructions", "problem_statement")
+_ANSWER_STEMS = ("answer", "output", "response", "final", "final_answer", "last_message", "summary")
 _LOG_STEMS = ("stdout", "stderr", "log", "debug")
 
 
@@ -32,6 +33,10 @@ def _is_readable(file: SourceFile) -> bool:
 def _is_text(file: SourceFile) -> bool:
     is_log = stem_of(file.path.name).lower() in _LOG_STEMS
     return suffix_of(file.path) in TEXT_SUFFIXES and _is_readable(file) and not is_log
+
+
+def is_answer(name: str) -> bool:
+    return stem_of(name).lower() in _ANSWER_STEMS
 
 
 def is_prompt(name: str) -> bool:

@@ -7,22 +7,23 @@ from typing import Any
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
 from reviewer.readers.format import Format, SourceFile
+from reviewer.readers.json_text import outer_pairs
 from reviewer.readers.tables.cells import as_name
 
 _OWN_KEYS = ("instance_id", "model_patch", "model_name_or_path")
 
 
-def _records(value: Any) -> list[tuple[str, Any]]:
-    """Each with its place inside the value."""
+def _records(value: Any, whole_file: SourceFile | None = None) -> list[tuple[str, Any]]:
+    """Each with its place inside the value. Given its file, an instance that is keyed twice comes twice."""
     if isinstance(value, list):
         return [(f"record {number}", record) for number, record in enumerate(value, 1)]
     is_keyed = isinstance(value, dict) and "instance_id" not in value
-    if is_keyed and any(isinstance(record, dict) and "model_patch" in record for record in value.values()):
-        return [
-            (f'"{key}"', {"instance_id": key, **record} if isinstance(record, dict) else record)
-            for key, record in value.items()
-        ]
-    return [("", value)]
+    if not (is_keyed and any(isinstance(each, dict) and "model_patch" in each for each in value.values())):
+        return [("", value)]
+    return [
+        (f'"{key}"', {"instance_id": key, **record} if isinstance(record, dict) else record)
+        for key, record in (outer_pairs(whole_file.text()) if whole_file else value.items())
+    ]
 
 
 def _recognises(file: SourceFile) -> bool:
@@ -34,11 +35,12 @@ def _recognises(file: SourceFile) -> bool:
 
 
 def _read(file: SourceFile) -> Iterator[Run | ReviewerError]:
+    is_one_value = len(list(islice(file.values(), 2))) == 1
     for line, value in file.values():
         if isinstance(value, ReviewerError):
             yield value
             continue
-        for place, record in _records(value):
+        for place, record in _records(value, file if is_one_value else None):
             try:
                 yield _run(record)
             except ReviewerError as error:

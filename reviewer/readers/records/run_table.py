@@ -88,12 +88,12 @@ class RunTables:
         cells, extras = self.columns.split(row)
         get = cells.get
         run = Run(
-            id=as_name(get("id", "")),
-            task=as_name(get("task", "")),
-            system=as_name(get("system", "")),
-            attempt=as_name(get("attempt", "")),
-            harness=as_name(get("harness", "")),
-            model=as_name(get("model", "")),
+            id=as_name(get("id")),
+            task=as_name(get("task")),
+            system=as_name(get("system")),
+            attempt=as_name(get("attempt")),
+            harness=as_name(get("harness")),
+            model=as_name(get("model")),
             status=_status(get("status")),
             prompt=with_line_feeds(as_text(get("prompt", ""))),
             diff=with_line_feeds(as_text(get("diff", ""))),
@@ -106,7 +106,7 @@ class RunTables:
         stated = run.status
         if get("messages"):
             run = filled(run, replace(read_messages(cells["messages"]), id="", attempt=""))
-        if files := _named_files(file, get("file")):
+        if "file" in cells and (files := _named_files(file, cells["file"])):
             run = filled(run, content_of(files, run.task))
         if run.status != stated and as_name(get("status")):
             run = replace(run, status=stated)
@@ -132,6 +132,8 @@ def _status(cell: object) -> Status:
 
 def _amount(cells: Row, name: str, table: Table) -> float | None:
     cell = cells.get(name)
+    if cell is None or (type(cell) is float and cell >= 0):
+        return cell
     if isinstance(cell, str):
         cell = _UNITS[name].sub("", cell.strip())
     try:

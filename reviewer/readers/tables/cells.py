@@ -40,9 +40,9 @@ def answer_spelling(word: str) -> str:
 
 def as_name(cell: object) -> str:
     """An id, a task or a system: without stray spaces, and 4 where a spreadsheet wrote 4.0."""
-    if not isinstance(cell, str):
-        cell = as_text(cell)
-    name = cell.strip()
+    if cell is None:
+        return ""
+    name = (cell if isinstance(cell, str) else as_text(cell)).strip()
     if not name.isascii():
         name = unicodedata.normalize("NFC", storable(name)).translate(_LOOK_ALIKES).strip("\ufeff\u200b ")
     return whole[0] if name.endswith(".0") and (whole := _WHOLE.match(name)) else name
@@ -53,6 +53,8 @@ def as_text(cell: object) -> str:
         return cell
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
+    if type(cell) is int:
+        return str(cell)
     return "" if cell is None else json.dumps(cell, ensure_ascii=False, indent=2)
 
 
