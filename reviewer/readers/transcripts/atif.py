@@ -1,6 +1,7 @@
 """The Agent Trajectory Interchange Format, with its continuations and subagents."""
 
 import glob
+import re
 from dataclasses import replace
 
 from reviewer.model.run import Run
@@ -24,6 +25,9 @@ from reviewer.readers.transcripts.written_calls import keystroke_calls
 # What converters write where the agent said nothing.
 _PLACEHOLDERS = ("[tool call]", "(tool use)", "All done! What's next on the agenda?")
 _ACCOUNTS_OF_A_CALL = ("I edited the file ", "Running command: ", "Reading file: ", "Executed ")
+# Harbor's converter for Claude Code follows a result with its streams and metadata over again.
+_REPEATED_RESULT = re.compile(r"(?:\A|\n\n)(?:\[std(?:out|err)\]\n|\[metadata\] \{)")
+_REPORTED_FAILURE = "[error] tool reported failure"
 _DEEPEST_SUBAGENT = 20
 
 
@@ -109,7 +113,7 @@ class _Trajectories:
             for result in _results(step):
                 named = string_at(step, "message").partition("Tool result for ")[2]
                 if call_id := string_at(result, "source_call_id") or named:
-                    transcript.result(result.get("content"), call_id, failed=_failed(result))
+                    _add_result(transcript, result, call_id)
         else:
             records.notice_unknown(self.source, speaker)
 
@@ -138,9 +142,7 @@ class _Trajectories:
         ]
         for place, result in enumerate(results):
             unnamed = ids[place] if len(ids) == len(results) else next(reversed(acting or ids), "")
-            transcript.result(
-                result.get("content"), string_at(result, "source_call_id") or unnamed, failed=_failed(result)
-            )
+            _add_result(transcript, result, string_at(result, "source_call_id") or unnamed)
 
     def _subagent(self, reference: Object, parent: Object) -> Object:
         embedded = parent.get("subagent_trajectories")
@@ -163,8 +165,15 @@ def _is_account(message: str, calls: list[Object]) -> bool:
     return any(subject in parts or subject.removesuffix(".") in parts for subject in subjects)
 
 
-def _failed(result: Object) -> bool:
-    return at(result, "result", "success") is False or at(result, "extra", "is_error") is True
+def _add_result(transcript: Transcript, result: Object, call_id: str) -> None:
+    content = text_of(result.get("content"))
+    failed = at(result, "result", "success") is False or at(result, "extra", "is_error") is True
+    if block := object_at(result, "extra", "tool_result_metadata", "raw_tool_result"):
+        content, failed = text_of(block.get("content")), block.get("is_error") is True
+    elif transcript.harness == "claude-code":
+        failed = failed or content.endswith(_REPORTED_FAILURE)
+        content = _REPEATED_RESULT.split(content.removesuffix(_REPORTED_FAILURE), maxsplit=1)[0]
+    transcript.result(content, call_id, failed=failed)
 
 
 def _claim(source: SourceFile) -> None:

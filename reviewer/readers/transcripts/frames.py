@@ -32,6 +32,13 @@ _ELISION = re.compile(r"\n?</output_head>\s*<elided_chars>[^<]*</elided_chars>\s
 
 
 def _mini_swe_agent(text: str) -> Printed | None:
+    if text.startswith('{\n  "returncode": ') and isinstance(value := decoded(text), dict):
+        ends = [string_at(value, key) for key in ("output_head", "output_tail")]
+        output = f"\n{CUT}\n".join(ends) if any(ends) else string_at(value, "output")
+        return Printed(_joined(output, string_at(value, "exception_info")), value["returncode"] != 0)
+    if text.startswith("The last command <command>"):
+        output = text.partition("<output>")[2].rpartition("</output>")[0]
+        return Printed(_joined(output, "The command timed out."), True)
     if not (head := _RETURN_CODE.match(text)):
         return None
     body = text[head.end() :].rstrip()
@@ -95,7 +102,7 @@ def _openhands(text: str) -> Printed | None:
         start = max(len(text) - _TAIL_LENGTH, 0)
         if tail := _OPENHANDS_TAIL.search(text, start):
             code, framed = code or tail[1] or tail[2], True
-        elif not (tail := _LAST_PROMPT.search(text, start)):
+        elif not ((framed or text.endswith(" ")) and (tail := _LAST_PROMPT.search(text, start))):
             break
         text, framed = text[: tail.start()], True
     return Printed(text, _failing(code)) if framed else None
@@ -142,13 +149,12 @@ def command_frame(text: str) -> Printed | None:
 _COMMAND_ENVELOPES = (
     {"output", "exit_code", "error"},
     {"output", "status", "tool_calls_made"},
-    {"output", "returncode"},
 )
 _FILE_ENVELOPES = ({"content", "total_lines"}, {"total_count"}, {"bytes_written"}, {"success"})
 
 
 def envelope(text: str, *, is_command: bool) -> Printed | None:
-    """The JSON objects in which Hermes, Codex and mini-swe-agent return results."""
+    """The JSON objects in which Hermes and Codex return results."""
     # Hermes may add a hint after the object.
     body, hint, _ = text.partition("}\n\n[")
     value = decoded(body + "}" if hint else text) if text.startswith('{"') else None
@@ -159,7 +165,7 @@ def envelope(text: str, *, is_command: bool) -> Printed | None:
     error = text_of(value.get("error") or None)
     if any(keys <= value.keys() for keys in _COMMAND_ENVELOPES):
         output = text_of(value["output"]).replace("\n--- stderr ---\n", "\n", 1)
-        code = string_at(value, "exit_code") or string_at(value, "returncode")
+        code = string_at(value, "exit_code")
         return Printed(
             _joined(output, "" if error.strip() in output else error), bool(error) or _failing(code)
         )

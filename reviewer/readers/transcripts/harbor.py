@@ -12,7 +12,7 @@ from reviewer.readers.transcripts.transcript import Transcript, status_named
 from reviewer.readers.transcripts.values import at, moment, number_at, string_at, total
 
 _OWN_FILES = ("config.json", "lock.json", "trial.log", "job.log", "exception.txt")
-_OWN_FOLDERS = ("agent/**/*", "verifier/**/*", "artifacts/**/*", "steps/**/*")
+_OWN_FOLDERS = ("agent/**/*", "user-agent/**/*", "verifier/**/*", "artifacts/**/*", "steps/**/*")
 _DIFFS = ("agent/*.patch", "agent/*.diff", "artifacts/**/*.patch", "artifacts/**/*.diff")
 
 

@@ -46,7 +46,7 @@ def add_messages(transcript: Transcript, messages: list[Object], *, acts_in_text
             awaits_result = add_assistant(transcript, message, answered=answered)
             continue
         if role == "tool" or (role == "user" and awaits_result):
-            _add_result(transcript, message)
+            add_result(transcript, message, content_of(message))
         elif role == "user":
             add_user(transcript, content_of(message))
         elif role != "system":
@@ -86,7 +86,7 @@ def add_assistant(
         prose, written = (text_of(said), []) if has_calls else written_calls(text_of(said), answered=answered)
         transcript.say(prose, aside=aside)
         for tool, arguments in written:
-            transcript.call(tool, arguments, aside=aside)
+            transcript.wrote(tool, arguments, aside=aside)
         said, wrote_call = [], wrote_call or bool(written)
         if kind in _REASONING:
             hidden = at(block, "redacted") is True
@@ -119,14 +119,14 @@ def _add_result_block(transcript: Transcript, block: object) -> None:
     transcript.result(content, string_at(block, "tool_use_id"), failed=at(block, "is_error") is True)
 
 
-def _add_result(transcript: Transcript, message: Object) -> None:
-    call_id = first_string(message, "tool_call_id", "toolCallId")
+def add_result(transcript: Transcript, message: Object, content: object) -> None:
+    call_id = first_string(message, "tool_call_id", "toolCallId", "call_id")
     extra, error = object_at(message, "extra"), message.get("error")
     if isinstance(extra.get("raw_output"), str):
         printed = [extra["raw_output"], string_at(extra, "exception_info")]
         transcript.result(printed, call_id, failed=bool(extra.get("returncode")), bare=True)
     else:
-        content = [content_of(message), string_at(error, "message") or string_at(error)]
+        content = [content, string_at(error, "message") or string_at(error)]
         transcript.result(
             content, call_id, failed=bool(error or message.get("is_error") or message.get("isError"))
         )

@@ -1,9 +1,12 @@
 """OpenHands' events: named by `action` or `observation`, and from version 1 by `kind`."""
 
 import ast
+import json
 import warnings
 
+from reviewer.model.errors import ReviewerError
 from reviewer.readers.format import SourceFile
+from reviewer.readers.json_text import parse_json
 from reviewer.readers.transcripts.records import notice_unknown
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
@@ -32,7 +35,9 @@ _ACTIONS = {
 }
 _BOOKKEEPING = """system recall null change_agent_state agent_state_changed condensation condensation_request
     condense loop_recovery loop_detection SystemPromptEvent Condensation CondensationRequest TokenEvent
-    CondensationSummaryEvent LLMCompletionLogEvent HookExecutionEvent PauseEvent""".split()  # noqa: SIM905
+    CondensationSummaryEvent LLMCompletionLogEvent HookExecutionEvent PauseEvent InterruptEvent
+    StreamingDeltaEvent SecurityAnalysisEvent""".split()  # noqa: SIM905
+_EDITOR_ARGUMENTS = ("command", "path", "file_text", "old_str", "new_str", "insert_line")
 _EDITOR_CALL = "print(file_editor(**"
 _LONGEST_LITERAL = 1_000_000
 
@@ -136,6 +141,12 @@ class Conversation:
             printed = seen.get("content") or seen.get("output") or string_at(seen, "error")
             self._note_folder(seen)
             transcript.result(printed, call_id, failed=failed, bare="metadata" in seen)
+        elif kind == "ACPToolCallEvent":
+            # A call of another agent, reported again at each change of its status.
+            if event.get("status") in ("completed", "failed"):
+                tool = string_at(event, "tool_kind").replace("execute", "run")
+                transcript.call(tool, event.get("raw_input") or event.get("title"), call_id)
+                transcript.result(event.get("raw_output"), call_id, failed=event["status"] == "failed")
         elif kind in ("AgentErrorEvent", "UserRejectObservation"):
             transcript.result(first_string(event, "error", "rejection_reason"), call_id, failed=True)
         elif kind == "ConversationErrorEvent":
@@ -162,7 +173,7 @@ def _call(action: str, arguments: Object) -> tuple[str, object]:
     if editing := _editor_arguments(first_string(arguments, "translated_ipython_code", "code")):
         return "str_replace_editor", editing
     if action == "edit" and arguments.get("command"):
-        return "str_replace_editor", arguments
+        return "str_replace_editor", {key: arguments.get(key) for key in _EDITOR_ARGUMENTS}
     if action == "call_tool_mcp":
         return string_at(arguments, "name"), arguments.get("arguments")
     if action == "run" and string_at(arguments, "command").strip() == "exit":
@@ -179,6 +190,6 @@ def _editor_arguments(code: str) -> Object:
     try:
         with warnings.catch_warnings(action="ignore"):
             literal = ast.literal_eval(code.removeprefix(_EDITOR_CALL).rstrip().removesuffix("))"))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return object_at(parse_json(json.dumps(literal)))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, ReviewerError):
         return {}
-    return {str(key): value for key, value in object_at(literal).items()}

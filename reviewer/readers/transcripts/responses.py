@@ -3,7 +3,7 @@
 from reviewer.model.run import Run
 from reviewer.readers.format import SourceFile
 from reviewer.readers.transcripts import edits
-from reviewer.readers.transcripts.messages import add_assistant, add_call, role_of
+from reviewer.readers.transcripts.messages import add_assistant, add_call, add_result, role_of
 from reviewer.readers.transcripts.records import notice_unknown, record_format
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
@@ -58,7 +58,7 @@ def add_item(transcript: Transcript, item: Object, source: SourceFile) -> None:
     elif kind.endswith("_call_output"):
         output = item.get("output")
         failed = at(output, "success") is False or item.get("status") == "failed"
-        transcript.result(at(output, "content") or output, call_id, failed=failed)
+        add_result(transcript, item | {"is_error": failed}, at(output, "content") or output)
     elif kind not in _BOOKKEEPING:
         notice_unknown(source, kind)
 

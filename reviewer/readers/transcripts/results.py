@@ -6,10 +6,11 @@ from reviewer.model.run import Step
 from reviewer.readers.transcripts import shell
 from reviewer.readers.transcripts.frames import CUT, Printed, command_frame, envelope
 from reviewer.readers.transcripts.prompts import without_reminders
+from reviewer.readers.transcripts.refusals import refusal_in
 
 # Colours, erasing to the end of a line, and bracketed paste. Other escapes stay, to be shown as marks.
 _COLOUR = re.compile(r"\x1b\[(?:[0-9;:]*[mK]|\?2004[hl]\r?)")
-_OBSERVATION = re.compile(r"(?:OBSERVATION:|Observation:|EXECUTION RESULT of \[[\w.-]*\]:)[ \n]?")
+_OBSERVATION = re.compile(r"(?:OBSERVATION|EXECUTION RESULT of \[[\w.-]*\]):(?:\n|\Z)|Observation: (?=<)")
 _STATE = re.compile(r"\n?\(Open file: .*\)\n\(Current directory: .*\)\nbash-\$\s*\Z")
 _ERROR = re.compile(r"<tool_use_error>(.*)</tool_use_error>\s*\Z|ERROR:\n(.*)", re.S)
 _SPILLED = re.compile(r"<persisted-output>\n.*\n+Preview .*\n")
@@ -22,15 +23,25 @@ _NO_MATCH = re.compile(r"No (?:files|matches) found.*")
 _MATCH_COUNT = re.compile(
     r"\AFound \d+ (?:files?|match(?:es)?|file\(s\))(?: .*)?\n(?:---\n)?|\nEnd of matches for .*\Z"
 )
+_GROUPED_MATCH = re.compile(r"  Line (\d+): |L(\d+): ")
 _CLIPPED = re.compile(
-    r"(?:<response clipped>)?<NOTE>(?:To save on context|Due to the max output limit)[^<]{0,400}</NOTE>"
+    r"(?:<response clipped>)?<NOTE>(?:To save on context|Due to the max output limit|Observations should not)"
+    r"[^<]{0,400}</NOTE>"
     r"|\[\.\.\. Observation truncated due to length \.\.\.\]"
     r"|\.\.\. \[\d+ (?:lines|characters) truncated\] \.\.\."
-    r"|…\d+ (?:tokens|chars) truncated…|^\(Results are truncated\. Consider .*\)$"
+    r"|…\d+ (?:tokens|chars) truncated…|^\(Results (?:are )?truncated[.:] .*\)$"
     r"|^\[Showing (?:lines \d+-\d+ of|results with pagination) .*\]$",
     re.M,
 )
-_SUBAGENT_TAIL = re.compile(r"\n?agentId: \w+ \(.{0,200}\)\n<usage>[^<]*</usage>\s*\Z")
+# Around a subagent's report, and around the results of a search of the web.
+_REPORT_FRAME = re.compile(
+    r"\n?agentId: \w+ \(.{0,200}\)\n<usage>[^<]*</usage>\s*\Z|\AWeb search results for .*\n"
+    r"|\nREMINDER: You MUST include the sources above.{0,200}\s*\Z"
+)
+_SHORTENED = re.compile(
+    r"\s*The output of your call to .{1,100} was too long to be displayed\.\n.*\n"
+    r"<START_TOOL_OUTPUT>\n"
+)
 
 _LISTING_HEAD = re.compile(
     r"(?:Here's the result of running `cat -n` on .*|Here's the files and directories up to .*"
@@ -60,34 +71,6 @@ _ACKNOWLEDGED = re.compile(
     r"|Applied \d+ edits? to |Text replaced|Last edit to .* undone"
 )
 _DIAGNOSTICS = re.compile(r"<(?:file_)?diagnostics[^>\n]{0,300}>\n?([^<]*)")
-# Harnesses word the same refusals differently, and name their own tools and arguments in them.
-_REFUSALS = [
-    (re.compile(pattern), neutral)
-    for pattern, neutral in {
-        r"(?:No replacement was performed\. Multiple|Found (?:\d+|multiple) (?:matches|occurrences) "
-        r"(?:of|for) (?:the |old|edits)|Failed to edit, [Ee]xpected \d+ occ)": (
-            "The text to replace occurs more than once."
-        ),
-        r"(?:No replacement was performed, old_str .{0,200} is the same|No changes to (?:make|apply))": (
-            "The new text is the same as the old."
-        ),
-        r"(?:No replacement was performed|String to replace not found|Could not find (?:the exact text|"
-        r"oldString|a match for old|edits\[)|oldString not found|Failed to edit, (?:0 occ|could not find))": (
-            "The text to replace was not found."
-        ),
-        r"(?:File has not been read yet|You must read (?:the )?file )": "The file must be read first.",
-        r"Invalid `path` parameter: .{0,500}File already exists": "The file already exists.",
-        r"(?:Invalid `path` parameter: .{0,500}does not exist|File does not exist|File not found: "
-        r"|ENOENT: no such file or directory, access )": "There is no such file.",
-        r"Invalid `(?:view_range|insert_line)`": "The lines asked for are not in the file.",
-        r"(?:Parameter [`']\w+[`'] is (?:required|expected|not allowed)|Missing required (?:argument|param)"
-        r"|InputValidationError|Validation failed for tool |The \w+ tool was called with invalid arguments"
-        r"|MCP error -32602|Previous response had parsing errors|Tool call error:"
-        r"|Please always provide EXACTLY ONE action)": "The call was malformed.",
-        r"The user doesn't want to proceed with this tool use\.(?![\s\S]*the user said)": "The user refused.",
-    }.items()
-]
-_SYNTAX_ERROR = "Your proposed edit has introduced new syntax error(s)."
 
 
 def plain(text: str) -> str:
@@ -101,7 +84,7 @@ def trimmed(text: str) -> str:
 def is_observation(text: str) -> bool:
     """Whether a user's turn is really the result of a call that was written in the text."""
     return bool(_OBSERVATION.match(text)) or text.startswith(
-        ("<returncode>", "<exception>", "<tool_response>")
+        ("<returncode>", "<exception>", "<tool_response>", "Observation:")
     )
 
 
@@ -115,19 +98,21 @@ def unwrapped(step: Step, tool: str, result: str, *, failed: bool) -> Printed:
         framed = command_frame(text)
     if framed is not None:
         text, failed = plain(framed.text), failed or framed.failed
+    if shortened := _SHORTENED.match(text):
+        text = text[shortened.end() :].replace("<END_TOOL_OUTPUT>", CUT, 1)
     if spilled := _SPILLED.match(text):
         text = text[spilled.end() :].rstrip().removesuffix("</persisted-output>").removesuffix("...\n") + CUT
 
-    if (step.kind != "run" or framed is None) and (refusal := _refusal(step, text, failed)):
+    if (step.kind != "run" or framed is None) and (refusal := refusal_in(text, step.kind, failed=failed)):
         return Printed(refusal, True)
     if step.kind == "run":
         text = _without_echo(text, step.text) if "\r\n" in result or text.startswith("$ ") else text
     elif step.kind == "read":
         text = _listing(text, may_be_numbered=framed is not None or tool not in _UNNUMBERED)
     elif step.kind == "search":
-        text = "" if _NO_MATCH.fullmatch(text.strip()) else _MATCH_COUNT.sub("", text.rstrip())
-    elif step.kind == "other":
-        text = _SUBAGENT_TAIL.sub("", text)
+        text = _matches(text)
+    elif step.kind in ("other", "web"):
+        text = _REPORT_FRAME.sub("", text)
     elif not failed and _ACKNOWLEDGED.match(text):
         # All but a linter's findings repeats what the step already shows.
         text = "\n".join(_DIAGNOSTICS.findall(text))
@@ -144,14 +129,22 @@ def _without_turn(text: str) -> str:
     return without_reminders(text)
 
 
-def _refusal(step: Step, text: str, failed: bool) -> str:
-    if step.kind == "edit" and text.startswith(_SYNTAX_ERROR):
-        errors = text.partition("ERRORS:")[2].partition("This is how your edit")[0].strip()
-        return f"The edit was refused for its syntax.\n{errors}".strip()
-    # What a command printed or a file holds may begin with the same words.
-    if failed or step.kind not in ("run", "read"):
-        return next((neutral for pattern, neutral in _REFUSALS if pattern.match(text)), "")
-    return ""
+def _matches(text: str) -> str:
+    """As grep prints them, where a harness groups them under each file."""
+    if _NO_MATCH.fullmatch(text.strip()):
+        return ""
+    lines, path = [], ""
+    listed = _MATCH_COUNT.sub("", text.rstrip()).split("\n")
+    if not (len(listed) > 1 and _GROUPED_MATCH.match(listed[1])):
+        return "\n".join(listed)
+    for line, following in zip(listed, [*listed[1:], ""], strict=True):
+        if match := _GROUPED_MATCH.match(line):
+            lines.append(f"{path}:{match[1] or match[2]}:{line[match.end() :]}")
+        elif _GROUPED_MATCH.match(following):
+            path = line.removeprefix("File: ").removesuffix(":")
+        elif line not in ("", "---"):
+            lines.append(line)
+    return "\n".join(lines)
 
 
 def _without_echo(text: str, command: str) -> str:

@@ -33,7 +33,7 @@ _SIGNATURES = {
     "submit": (),
     "str_replace_editor": ("command", "path"),
 }
-_EDIT_OF_LINES = re.compile(r"edit (\d+):(\d+)[^\n]*\n(.*?)\n?end_of_edit\s*\Z", re.S)
+_EDIT_OF_LINES = re.compile(r"edit (\d+):(\d++)[^\n]*\n(.*?)\n?end_of_edit\s*\Z", re.S)
 _EDITOR_OPTIONS = ("--file_text", "--old_str", "--new_str", "--insert_line", "--view_range")
 
 

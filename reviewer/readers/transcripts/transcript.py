@@ -9,7 +9,7 @@ from reviewer.model.run import Run, Status, Step
 from reviewer.readers.transcripts import calls, prompts, results, shell
 from reviewer.readers.transcripts.frames import Printed
 from reviewer.readers.transcripts.tools import purpose_of
-from reviewer.readers.transcripts.values import first_string, moment, text_of
+from reviewer.readers.transcripts.values import first_string, moment, number_at, text_of
 
 _THINKING = re.compile(r"\s*<(think|thinking)>(.*?)(?:</\1>|\Z)", re.S)
 _ENDINGS: tuple[tuple[str, Status], ...] = (
@@ -35,6 +35,7 @@ def status_named(ending: str) -> Status:
 class _Call:
     tool: str
     places: range  # its steps; none where the call is not shown, and so neither is its result
+    answered: bool = False
 
 
 class Transcript:
@@ -50,6 +51,7 @@ class Transcript:
         self._tools: dict[str, None] = {}
         self._by_id: dict[str, _Call] = {}
         self._waiting: deque[_Call] = deque()
+        self._written: list[_Call] = []
         self._turn_over = False
         self._early: dict[str, tuple[object, bool, bool]] = {}
         self._answer: int | None = None
@@ -109,6 +111,11 @@ class Transcript:
             steps = calls.steps_of(purpose, arguments, self.work_tree)
         self.did(steps, tool, call_id, aside=aside)
 
+    def wrote(self, tool: str, given: object, *, aside: bool = False) -> None:
+        """A call that stood in the text, which the harness may never have noticed."""
+        self.call(tool, given, aside=aside)
+        self._written.append(self._waiting[-1])
+
     def did(self, steps: list[Step], tool: str = "", call_id: str = "", *, aside: bool = False) -> None:
         """A call whose steps the reader has shaped itself."""
         if steps and steps[-1].kind == "run" and shell.submits(steps[-1].text):
@@ -129,8 +136,10 @@ class Transcript:
             self._attach(call, *self._early.pop(call_id))
 
     def result(self, content: object, call_id: str = "", *, failed: bool = False, bare: bool = False) -> None:
-        """With no id it answers the oldest call of the turn. `bare` content has no frame to take off."""
+        """With no id it answers the oldest open call. `bare` content has no frame to take off."""
         self._turn_over = True
+        while self._waiting and self._waiting[0].answered:
+            self._waiting.popleft()
         if call_id in self._by_id:
             self._attach(self._by_id[call_id], content, failed, bare)
         elif call_id and (self._by_id or not self._waiting) and call_id not in self._early:
@@ -147,7 +156,7 @@ class Transcript:
 
     def clock(self, time: object) -> None:
         """An ISO 8601 time, or seconds. The run's length is from the earliest to the latest."""
-        if (now := time if isinstance(time, float) else moment(time)) is not None:
+        if (now := number_at(time) if isinstance(time, float) else moment(time)) is not None:
             first, last = self._times or (now, now)
             self._times = (min(first, now), max(last, now))
 
@@ -165,6 +174,9 @@ class Transcript:
     ) -> Run:
         while self._early:
             self._attach(self._lost_call(), *self._early.pop(next(iter(self._early))))
+        for call in self._written:
+            if not call.answered:
+                self._attach(call, "No result came back.", failed=True, bare=True)
         status = self.status or ("ok" if self._finished or self._answer is not None else "incomplete")
         steps, output = list(self._steps), ""
         if self._answer is not None and status != "incomplete":
@@ -196,6 +208,7 @@ class Transcript:
         return _Call("", range(len(self._steps) - 1, len(self._steps)))
 
     def _attach(self, call: _Call, content: object, failed: bool, bare: bool) -> None:
+        call.answered = True
         if not call.places:
             return
         step, text = self._steps[call.places[-1]], text_of(content)

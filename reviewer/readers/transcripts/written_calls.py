@@ -13,6 +13,9 @@ _FUNCTION = re.compile(r"<function=([\w.-]+)>(.*?)(?:</function>|\Z)", re.S)
 _INVOKE = re.compile(r'<invoke name="([\w.-]+)">(.*?)(?:</invoke>|\Z)', re.S)
 _PARAMETER = re.compile(r'<parameter(?:=| name=")([\w.-]+)"?>\n?(.*?)(?:\n?</parameter>|\Z)', re.S)
 _JSON_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.S)
+_JSON_NAME = re.compile(r'\s*\{\s*"name":\s*"([\w.-]+)"')
+_JSON_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"?(\s*:)?', re.S)
+_KEYSTROKES = re.compile(r"<keystrokes(?: [^<>]{0,80})?>(.*?)(?:</keystrokes>|\Z)", re.S)
 _CALL_LIST = re.compile(r"</?(?:tool_call|function_calls)>")
 _OPENING = re.compile(r"^<(\w{1,40})>", re.M)
 _ELEMENT = re.compile(r"<(\w{1,40})>\n?(.*?)(?:\n?</\1>|\Z)", re.S)
@@ -38,9 +41,13 @@ def written_calls(text: str, *, answered: bool) -> tuple[str, list[Call]]:
 
 
 def keystroke_calls(text: str) -> tuple[str, list[Call]]:
-    """Terminus replies with one JSON object: `analysis`, `plan`, `commands` and `task_complete`."""
-    start, end = text.find("{"), text.rfind("}") + 1
-    reply = decoded(text[start:end]) if 0 <= start < end else None
+    """Terminus replies in JSON or XML, with `analysis`, `plan`, `commands` and `task_complete`."""
+    if (start := text.find("<response>")) >= 0:
+        end = len(text)
+        reply: object = _xml_reply(text[start:])
+    else:
+        start, end = text.find("{"), text.rfind("}") + 1
+        reply = decoded(text[start:end]) if 0 <= start < end else None
     if not isinstance(at(reply, "commands"), list):
         return re.sub(r"\AAnalysis: |^Plan: ", "", text, flags=re.M), []
     calls: list[Call] = [("bash_command", each) for each in objects_at(reply, "commands")]
@@ -50,11 +57,21 @@ def keystroke_calls(text: str) -> tuple[str, list[Call]]:
     return "\n".join(each.strip() for each in prose if each.strip() not in ("", "```", "```json")), calls
 
 
+def _xml_reply(text: str) -> Object:
+    reply: Object = dict(_ELEMENT.findall(text.removeprefix("<response>")))
+    reply["commands"] = [{"keystrokes": each} for each in _KEYSTROKES.findall(text)]
+    return reply | {"task_complete": string_at(reply, "task_complete").strip() == "true"}
+
+
 def _json_calls(text: str) -> Iterator[Call]:
     for body in _JSON_CALL.findall(text):
         call = decoded(body)
         if name := string_at(call, "name"):
             yield name, at(call, "arguments")
+        elif named := _JSON_NAME.match(body):
+            # The JSON is broken, but its values still tell what was meant.
+            values = [each[1] for each in _JSON_STRING.finditer(body, named.end()) if not each[2]]
+            yield named[1], {"": [decoded(f'["{value}"]') for value in values]}
 
 
 def _tagged_call(text: str, answered: bool) -> tuple[str, list[Call]] | None:

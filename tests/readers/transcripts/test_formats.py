@@ -1,0 +1,118 @@
+import gzip
+from dataclasses import replace
+
+import pytest
+import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reviewer.model.errors import ReviewerError
+from reviewer.model.run import Step
+from reviewer.readers.transcripts.formats import TRANSCRIPT_FORMATS
+from tests.readers.transcripts import story
+from tests.readers.transcripts.examples import EXAMPLES
+from tests.readers.transcripts.files import read, read_one, write
+from tests.readers.transcripts.mutation import check_reading, mutated
+
+# Where a harness lacks a tool, or its file lacks a fact.
+OTHER_STEPS = {
+    "codex-exec": (story.SAID, Step("edit", story.PATH), story.RUN),
+    "codex-rollout": (story.SAID, story.EDIT, story.RUN),
+    "mini-swe-agent": (story.SAID, story.RUN),
+    "swe-agent": (story.SAID, story.READ, story.EDIT, replace(story.RUN, failed=False)),
+}
+NO_PROMPT = {"claude-code-stream", "codex-exec", "opencode-stream"}
+WITH_DIFF = {"mini-swe-agent", "openhands-output", "responses", "swe-agent"}
+STREAMS = [
+    "claude-code-log",
+    "claude-code-stream",
+    "codex-exec",
+    "codex-rollout",
+    "gemini-cli-stream",
+    "opencode-stream",
+]
+
+
+def test_every_format_has_an_example():
+    assert {each.name for each in TRANSCRIPT_FORMATS} == {name.split()[0] for name in EXAMPLES}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_one_run_reads_the_same_whichever_harness_wrote_it(name, tmp_path):
+    (run,), findings = read(tmp_path, EXAMPLES[name])
+    assert run.format == name.split()[0]
+    assert run.steps == OTHER_STEPS.get(name, story.STEPS)
+    assert (run.status, run.output) == ("ok", story.ANSWER)
+    assert run.prompt == ("" if name in NO_PROMPT else story.TASK)
+    assert run.diff == (story.DIFF if name in WITH_DIFF else "")
+    assert story.KEY not in repr(run)
+    assert not findings.passed_over
+    assert not [notice for notice in findings.notices if "left out" in notice]
+
+
+@pytest.mark.parametrize(
+    ("name", "system", "cost_usd", "seconds"),
+    [
+        ("atif", "hermes/model-a", 0.25, None),
+        ("harbor-trial", "hermes/model-a", 0.25, 8),
+        ("claude-code-log", "claude-code/model-a", None, 8),
+        ("claude-code-stream", "claude-code/model-a", 0.25, 8),
+        ("opencode", "opencode/model-a", None, 8),
+        ("opencode-stream", "opencode", 0.25, None),
+        ("swe-agent", "swe-agent/model-a", None, None),
+    ],
+)
+def test_system_cost_and_time_come_from_the_file(name, system, cost_usd, seconds, tmp_path):
+    run = read_one(tmp_path, EXAMPLES[name])
+    assert (run.system, run.cost_usd, run.seconds) == (system, cost_usd, seconds)
+
+
+def test_blinding_is_told_the_work_tree_and_the_tools(tmp_path):
+    run = read_one(tmp_path, EXAMPLES["claude-code-log"])
+    assert (run.work_tree, run.tool_names) == ("/srv/kettle", ("Read", "Edit", "Bash"))
+
+
+def test_formats_mix_in_one_folder(tmp_path):
+    files = {f"{name}/{path}": value for name, each in EXAMPLES.items() for path, value in each.items()}
+    runs, findings = read(tmp_path, files)
+    assert (len(runs), findings.repeats) == (len(EXAMPLES) - 1, 1)  # the two shapes of one Inspect log
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, zstandard.compress])
+@pytest.mark.parametrize("name", ["claude-code-stream", "inspect as an archive", "swe-agent"])
+def test_a_file_is_known_by_its_content_even_when_compressed(name, pack, tmp_path):
+    write(tmp_path / "plain", EXAMPLES[name])
+    (path,) = (tmp_path / "plain").iterdir()
+    assert read_one(tmp_path / "packed", {"out.txt": pack(path.read_bytes())}).output == story.ANSWER
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_broken_lines_and_unknown_events_are_counted_and_the_run_kept(name, tmp_path):
+    lines = EXAMPLES[name]["run.jsonl"]
+    (run,), findings = read(
+        tmp_path, {"run.jsonl": [*lines[:2], '{"type": "cut', {"type": "novelty"}, *lines[2:]]}
+    )
+    assert run.steps == OTHER_STEPS.get(name, story.STEPS)
+    assert findings.notices["a line of a transcript could not be parsed, and was left out"] == 1
+    assert findings.notices['a transcript event of the unknown kind "novelty" was left out'] == 1
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_a_stream_that_stops_early_is_an_incomplete_run(name, tmp_path):
+    run = read_one(tmp_path, {"run.jsonl": EXAMPLES[name]["run.jsonl"][:-3]})
+    assert (run.status, run.output, run.steps[0]) == ("incomplete", "", story.SAID)
+
+
+def test_a_stray_record_among_runs_is_refused_by_its_line_or_counted(tmp_path):
+    files = {"runs.jsonl": [story.rollout(), {"note": "hello"}, story.rollout()]}
+    with pytest.raises(ReviewerError, match=r"runs.jsonl, line 2: .* not a run in the responses format"):
+        read(tmp_path, files)
+    runs, findings = read(tmp_path, skip_bad=True)
+    assert ([run.attempt for run in runs], len(findings.unreadable)) == (["1", "2"], 1)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+@settings(max_examples=25)
+@given(random=st.randoms(use_true_random=True))
+def test_damaged_records_never_crash_a_reader(name, tmp_path, random):
+    check_reading(tmp_path, mutated(EXAMPLES[name], random, changes=6))
