@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from reviewer.cli.options import json_option, key_option, rubric_option, study_argument
-from reviewer.cli.printing import next_steps, print_json, typed
+from reviewer.cli.printing import next_steps, print_json, say, typed, warn
 from reviewer.model.errors import ReviewerError
 
 
@@ -30,17 +30,19 @@ def command(
 
     Systems are paired by task. A study must be unblinded first.
     """
+    from reviewer.cli.calibrate_text import print_calibration
     from reviewer.cli.compare_text import print_comparison, print_conclusion
     from reviewer.cli.ratings_argument import print_table_notes, table_named, table_notes
     from reviewer.key.key import Key
     from reviewer.results.compare import compare_study, compare_table
-    from reviewer.results.dataset import require_unblinded
+    from reviewer.results.dataset import load_dataset, require_unblinded
     from reviewer.store.study import Study
 
     table = table_named(name, rubric_name)
     if table and (judge or key_path):
         option = "--judge" if judge else "--key"
         raise ReviewerError(f"{option} is for a study, and this is a ratings table", "Leave it out.", name)
+    calibrated = []
     if table:
         found = compare_table(table, by)
     else:
@@ -48,11 +50,23 @@ def command(
             require_unblinded(study)
             with Key.open(study, key_path) as key:
                 found = compare_study(study, key, by, judge)
+                if found.judge:
+                    from reviewer.results.calibration.study import calibrations
+
+                    calibrated = calibrations(study, load_dataset(study, key), found.judge)
     if as_json:
-        print_json(found.to_json() | table_notes(table, by))
+        beside = {"calibration": [each.to_json() for each in calibrated]} if found.judge else {}
+        print_json(found.to_json() | table_notes(table, by) | beside)
         return
     print_comparison(found, full)
     print_table_notes(table, by)
+    for calibration in calibrated:
+        say()
+        print_calibration(calibration, brief=True)
+    if found.judge and not calibrated:
+        warn(
+            f"{found.judge} is not calibrated: no person's answer or reference label shows how far to trust it."
+        )
     print_conclusion(found, full)
 
     def given(**options: object) -> list[object]:

@@ -15,7 +15,8 @@ from reviewer.cli.plots import NONE, decimal, percent, shortened
 from reviewer.cli.printing import prose, say, table
 from reviewer.model.text import count, listed, one_line
 from reviewer.results.claim_figures import Claim
-from reviewer.results.compare_figures import Comparison, Measure, Spending
+from reviewer.results.compare_figures import Comparison, Interval, Measure, Spending
+from reviewer.results.guess_figures import Guesses
 
 _FEW_TASKS = 12
 _COLUMNS = 4
@@ -38,6 +39,8 @@ def print_comparison(found: Comparison, full: bool) -> None:
         _heading(f"{_title(found, headline)}, by task")
         print_tasks(headline, labels)
     _print_spending(found, labels)
+    if found.guesses:
+        _print_guesses(found.guesses, labels, full)
     for value, split in found.by.items():
         _print_split(f"{found.by_field} = {value}", split, labels, full)
 
@@ -171,6 +174,32 @@ def _print_spending(found: Comparison, labels: Labels) -> None:
     table(header, rows)
     if found.success:
         prose(one_line(f"A success: {found.success}."), "  ", dim=True)
+
+
+def _print_guesses(guesses: Guesses, labels: Labels, full: bool) -> None:
+    def index(value: float | None, interval: Interval | None) -> str:
+        return decimal(value) + (f" ({' to '.join(map(decimal, interval))})" if interval else "")
+
+    _heading("Did the blind hold?")
+    prose(guesses.finding, "  ")
+    if guesses.left_out:
+        prose(
+            f"{count(guesses.left_out, 'guess', 'guesses')} made once the blind was lifted.", "  Left out: "
+        )
+    if not full:
+        return
+    say()
+    rows = [
+        [labels.long(name), each.right, each.wrong, each.dont_know, index(each.bang, each.bang_ci)]
+        for name, each in guesses.systems.items()
+    ]
+    table(["System", "Right", "Wrong", "Unsure", "Bang's index"], rows)
+    james = index(guesses.james, guesses.james_ci)
+    prose(
+        f"Bang's index is 0 at chance. James's is {james}, where chance is 0.5 and all right is 0.",
+        "  ",
+        dim=True,
+    )
 
 
 def _print_split(title: str, split: Comparison, labels: Labels, full: bool) -> None:

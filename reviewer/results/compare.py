@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from reviewer.judges.record import known_judge
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.ratings import RatingsTable
@@ -35,23 +36,13 @@ def compare_study(
 ) -> Comparison:
     """With `judge`, on that model's answers alone. `dataset` saves loading the study again."""
     require_unblinded(study)
-    judge = None if judge is None else _known_judge(study, judge)
+    judge = None if judge is None else known_judge(study, judge)
     dataset = dataset or load_dataset(study, key, judge)
     return _with_splits(study_evidence(dataset), study_grounds(study, key, dataset, judge), by)
 
 
 def compare_table(table: RatingsTable, by: str | None = None) -> Comparison:
     return _with_splits(table_evidence(table), table_grounds(table), by)
-
-
-def _known_judge(study: Study, name: str) -> str:
-    if found := study.find_person(name, "judge"):
-        return found
-    known = study.people("judge")
-    cure = f"Judges: {listed(known)}." if known else "Have one score the items with `reviewer judge`."
-    raise ReviewerError(
-        f'"{name}" is not a judge here', did_you_mean(name, known) + cure, str(study.path.parent)
-    )
 
 
 def _with_splits(evidence: Evidence, grounds: Grounds, by: str | None) -> Comparison:
@@ -62,6 +53,7 @@ def _with_splits(evidence: Evidence, grounds: Grounds, by: str | None) -> Compar
     splits = {} if by is None else _split(evidence, by)
     return replace(
         _compare(evidence, grounds, missing, is_split=False),
+        guesses=grounds.guesses,
         by_field=by,
         by={value: _compare(part, grounds, missing, is_split=True) for value, part in splits.items()},
     )

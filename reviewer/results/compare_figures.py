@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from reviewer.results.claim_figures import Claim
+from reviewer.results.guess_figures import Guesses
 from reviewer.results.plain import plain
 
 Interval = tuple[float, float]
@@ -129,6 +130,7 @@ class Comparison:
     success: str  # what counts as one, in words
     notes: tuple[str, ...]  # what a sceptical reader must be told
     judge: str | None = None  # where set, every figure is model-labelled
+    guesses: Guesses | None = None  # where reviewers were asked which system made each run
     by_field: str | None = None
     by: Mapping[str, "Comparison"] = field(default_factory=dict)  # for each value of that field
 

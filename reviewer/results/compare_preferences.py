@@ -123,10 +123,9 @@ class _Table:
         if not self.fit:
             return mean_of(shares)
         leads = self.fit.ability[:, [system]] - np.delete(self.fit.ability, system, axis=1)
-        won = (1 + margin(leads, self.fit.nu[:, None]).mean(axis=1)) / 2
-        odds = _jackknifed(np.log(won / (1 - won))).ci
-        ci = odds and (1 / (1 + math.exp(-odds[0])), 1 / (1 + math.exp(-odds[1])))
-        return Estimate(float(won[0]), shares.size, ci=ci)
+        found = _angle(margin(leads, self.fit.nu[:, None]).mean(axis=1))
+        ci = found.ci and ((1 + _margin_of(found.ci[0])) / 2, (1 + _margin_of(found.ci[1])) / 2)
+        return Estimate((1 + _margin_of(found.value or 0.0)) / 2, shares.size, ci=ci)
 
     def _direct(self, rivals: list[tuple[str, str]]) -> tuple[Difference, ...]:
         size, margins = len(self.systems), {}
@@ -142,24 +141,19 @@ class _Table:
         )
 
     def _modelled(self, fit: Fit, rivals: list[tuple[str, str]]) -> tuple[Difference, ...]:
-        """Tested on abilities, where errors are symmetric, and then put as margins."""
         trials = []
         for a, b in rivals:
             one, other = self.systems.index(a), self.systems.index(b)
             # Every task on which either took part bears on the difference, but the rarer one limits it.
             tasks = int(np.isfinite(self.shares[[one, other]]).sum(axis=1).min())
-            lead = _jackknifed(fit.ability[:, one] - fit.ability[:, other])
-            trials.append(Trial(a, b, replace(lead, tasks=tasks), "Davidson"))
-
-        def as_margin(lead: float) -> float:
-            return float(margin(np.array(lead), fit.nu[0]))
-
+            found = _angle(margin(fit.ability[:, one] - fit.ability[:, other], fit.nu))
+            trials.append(Trial(a, b, replace(found, tasks=tasks), "Davidson"))
         return tuple(
             replace(
                 pair,
-                difference=pair.difference and as_margin(pair.difference),
-                ci=pair.ci and (as_margin(pair.ci[0]), as_margin(pair.ci[1])),
-                detectable=pair.detectable and as_margin(pair.detectable),
+                difference=pair.difference and _margin_of(pair.difference),
+                ci=pair.ci and (_margin_of(pair.ci[0]), _margin_of(pair.ci[1])),
+                detectable=pair.detectable and _margin_of(pair.detectable),
             )
             for pair in decided(trials)
         )
@@ -172,3 +166,12 @@ def _means(group: Ints, values: Floats, size: int) -> Floats:
 
 def _jackknifed(rows: Floats) -> Estimate:
     return t_estimate(float(rows[0]), jackknife_error(rows[1:]), rows.size - 1)
+
+
+def _angle(margins: Floats) -> Estimate:
+    """On the arcsine scale. On that of abilities, the error grows faster than a one-sided lead does."""
+    return _jackknifed(np.arcsin(margins))
+
+
+def _margin_of(angle: float) -> float:
+    return math.sin(max(-math.pi / 2, min(math.pi / 2, angle)))

@@ -67,7 +67,8 @@ def sign_flip_p(differences: Floats) -> float:
     if sizes.size > _SAMPLED:
         return math.erfc(observed / math.sqrt(2 * float(sizes @ sizes)))
     if sizes.size > _ENUMERATED:
-        totals = (sizes / sizes.sum()).astype(np.float32) @ _random_signs()[: sizes.size]
+        # Not `@`: waking BLAS's threads for each of many pairs can take seconds on a busy machine.
+        totals = np.einsum("i,ij", (sizes / sizes.sum()).astype(np.float32), _random_signs()[: sizes.size])
         return (int(np.count_nonzero(np.abs(totals) >= observed / sizes.sum() - 1e-6)) + 1) / (_FLIPS + 1)
     # Every sum is one from each half, so 2²⁴ of them can be counted from two lists of 2¹².
     first, second = _signed_sums(sizes[::2]), np.sort(_signed_sums(sizes[1::2]))
