@@ -64,9 +64,7 @@ def command(
         say()
         print_calibration(calibration, brief=True)
     if found.judge and not calibrated:
-        warn(
-            f"{found.judge} is not calibrated: no person's answer or reference label shows how far to trust it."
-        )
+        warn(f"{found.judge} is not calibrated: no person or reference label has checked it.")
     print_conclusion(found, full)
 
     def given(**options: object) -> list[object]:
