@@ -7,10 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from reviewer.key.identity import Identity, Intake, RunState
+from reviewer.key.identity import Identity, Intake
 from reviewer.key.schema import KEY_FORMAT
 from reviewer.model.errors import ReviewerError
 from reviewer.model.hashing import digest
+from reviewer.model.item import ItemState
 from reviewer.model.run import Run, Task
 from reviewer.model.text import storable
 from reviewer.store.database import Database
@@ -85,9 +86,10 @@ class Key:
         self.database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, _ENCODER.encode(value))
 
     def identities(self) -> dict[str, Identity]:
+        unpaired = "state = 'open' AND id NOT IN (SELECT run FROM items WHERE batch <= ?1)"
         rows = self.database.rows(
-            f"SELECT {_IDENTITY}, runs.batch, state, extras, changes FROM runs JOIN blindings ON run = id "
-            "WHERE runs.batch <= ?",
+            f"SELECT {_IDENTITY}, runs.batch, iif({unpaired}, 'unpaired', state), extras, changes "
+            "FROM runs JOIN blindings ON run = id WHERE runs.batch <= ?1",
             self.batches,
         )
         return {row[0]: Identity._make(row) for row in rows}
@@ -99,6 +101,9 @@ class Key:
         for code, run in self.database.rows(sql, self.batches):
             runs.setdefault(code, []).append(run)
         return runs
+
+    def systems_by_run(self) -> dict[str, str]:
+        return dict(self.database.rows("SELECT id, system FROM runs WHERE batch <= ?", self.batches))
 
     def task_codes(self) -> dict[str, str]:
         return dict(self.database.rows("SELECT name, code FROM tasks WHERE batch <= ?", self.batches))
@@ -118,7 +123,10 @@ class Key:
     def packed_run(self, run_id: str) -> bytes:
         return self.database.value("SELECT packed FROM originals WHERE run = ?", run_id) or b""
 
-    def begin_batch(self) -> None:
+    def begin_batch(self, study: Study) -> None:
+        """Call inside a transaction of the key, which keeps a second `add` waiting."""
+        with study.transaction():
+            self.batches = study.log.count("created") + study.log.count("added")
         for table in _BATCHED_TABLES:
             self.database.run(f"DELETE FROM {table} WHERE batch > ?", self.batches)
         self.batches += 1
@@ -145,8 +153,12 @@ class Key:
         )
         self.database.run("INSERT INTO originals VALUES (?,?,?)", run.id, self.batches, packed)
 
+    def drop_runs(self, run_ids: Sequence[str]) -> None:
+        self.database.run_many("DELETE FROM runs WHERE id = ?", [(name,) for name in run_ids])
+        self.database.run_many("DELETE FROM originals WHERE run = ?", [(name,) for name in run_ids])
+
     def put_blinding(
-        self, run_id: str, state: RunState, masked: Mapping[str, int], withheld: Sequence[str]
+        self, run_id: str, state: ItemState, masked: Mapping[str, int], withheld: Sequence[str]
     ) -> None:
         self.database.run(
             "INSERT INTO blindings VALUES (?,?,?,?) "
@@ -175,6 +187,11 @@ class Key:
             if hashlib.sha256(self.packed_run(run_id)).hexdigest() != expected:
                 return str(run_id)
         return None
+
+
+def key_at_hand(study: Study, path: Path | None) -> bool:
+    """For commands that use the key if there is one. A --key that was given must open."""
+    return path is not None or (not study.packet and study.path.with_name(KEY_FILE).exists())
 
 
 def note_key_read(study: Study, purpose: str) -> None:

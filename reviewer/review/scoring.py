@@ -2,16 +2,16 @@
 
 from collections import deque
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import STAGES, Item, Stage
 from reviewer.model.record import CLOSING_FLAGS, Sheet
 from reviewer.review.practice import Feedback, PracticeItem, practice_items, record_practice
-from reviewer.review.sheets import gaps, turned_item, turned_sheet
+from reviewer.review.sheets import gaps, turned_sheet
 from reviewer.review.submit import record_judgment
-from reviewer.review.work import Work, prepare, stage_reached, visible_stages
+from reviewer.review.work import Work, item_as_shown, prepare, stage_reached, visible_stages
 from reviewer.store.assignments import Slot
 from reviewer.store.study import Study
 
@@ -51,7 +51,7 @@ class ScoringSession:
         self._unfinished = study.assignments.unfinished(self.reviewer)
         self._tasks_seen: set[str] = set()
         self._trail: list[tuple[str, Stage]] = []
-        self._item = lru_cache(maxsize=3)(self._load)
+        self._item = lru_cache(maxsize=3)(partial(item_as_shown, study))
 
     def start(self) -> Work | None:
         """Where they left half-given answers, or else what is next."""
@@ -181,10 +181,6 @@ class ScoringSession:
             own = self.study.log.judgments(author=self.reviewer, item=slot.item)
             return [judgment for judgment in own if judgment.sheet.flag in CLOSING_FLAGS][-1].stage
         return self.study.rubric.stages[-1]
-
-    def _load(self, code: str, stages: tuple[Stage, ...], swapped: bool) -> Item:
-        item = self.study.items.get(code, stages)
-        return turned_item(item) if swapped else item
 
     def _first_sight_of_task(self, slot: Slot, item: Item) -> bool:
         if slot.task in self._tasks_seen:

@@ -5,7 +5,7 @@ from typing import Any
 
 from reviewer.model.item import STAGES, ItemHead, Stage
 from reviewer.model.record import Judgment, Mark, Role, Sheet
-from reviewer.review.opinions import opinion_of, unsuperseded
+from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
 from reviewer.store.assignments import Slot
 from reviewer.store.entries import judgment_entry, new_id, now
 from reviewer.store.study import Study
@@ -71,15 +71,20 @@ def is_locked(study: Study, reviewer: str, item: ItemHead, stage: Stage) -> bool
     return _answered_later_stage(study, reviewer, item, stage)
 
 
+def due_from(opinion: Opinion, guess: bool) -> Stage | None:
+    """The stage that an assignment needs next."""
+    if opinion.owed:
+        return opinion.owed[0].stage
+    return "guess" if guess and not opinion.closed_by and "guess" not in opinion.latest else None
+
+
 def update_progress(study: Study, slots: Iterable[Slot]) -> None:
     """Work out afresh what each of these assignments still needs."""
     revisions, tasks = study.revisions, set()
     for slot in slots:
         own = study.log.judgments(author=slot.reviewer, item=slot.item)
         opinion = opinion_of(slot.reviewer, own, revisions)
-        due = next((criterion.stage for criterion in opinion.owed), None)
-        if not due and study.design.guess and not opinion.closed_by and "guess" not in opinion.latest:
-            due = "guess"
+        due = due_from(opinion, study.design.guess)
         if (due, opinion.flag) != (slot.due, slot.flag):
             study.assignments.set_progress(slot.reviewer, slot.item, due, opinion.flag)
         tasks.add((slot.reviewer, slot.task))

@@ -8,7 +8,7 @@ from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Criterion
 from reviewer.review.opinions import opinion_of, unsuperseded
 from reviewer.review.practice import PracticeItem
-from reviewer.review.sheets import guess_criteria, turned_sheet
+from reviewer.review.sheets import guess_criteria, turned_item, turned_sheet
 from reviewer.review.submit import is_locked
 from reviewer.store.assignments import Slot
 from reviewer.store.study import Study
@@ -72,6 +72,11 @@ def prepare(study: Study, slot: Slot, stage: Stage, item: Item, new_task: bool) 
         swapped=slot.swapped,
     )
     return replace(work, locked=is_locked(study, slot.reviewer, work.head, stage))
+
+
+def item_as_shown(study: Study, code: str, stages: tuple[Stage, ...], swapped: bool) -> Item:
+    item = study.items.get(code, stages)
+    return turned_item(item) if swapped else item
 
 
 def still_standing(sheet: Sheet, revision: int, revisions: Revisions) -> Sheet:

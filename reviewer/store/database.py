@@ -1,5 +1,6 @@
 """One SQLite file: safe settings, the one transaction helper, and faults in plain words."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from reviewer.model.errors import ReviewerError
 
 # Long enough to wait out a large import; a shorter wait would turn a queue into an error.
 BUSY_SECONDS = 180
+_BULK_CACHE_KB = 24_000
 
 _KEPT = "Everything saved before this is safe."
 _DAMAGED = ("the file is damaged", "Keep it as it is, and restore a copy made by `reviewer backup`.")
@@ -99,14 +101,33 @@ class Database:
                 if self.connection.in_transaction:
                     self.run("ROLLBACK")
 
-    def copy_to(self, target: Path) -> None:
+    def expect_bulk_writes(self) -> None:
+        self.run(f"PRAGMA cache_size=-{_BULK_CACHE_KB}")
+
+    def sort_rows(self, table: str, order: str) -> None:
+        """Rewrite a table, inside a transaction, so that where a row lies does not say when it came."""
+        self.run("PRAGMA defer_foreign_keys=ON")
+        self.run(f"CREATE TEMP TABLE sorting AS SELECT * FROM {table} ORDER BY {order}")
+        self.run(f"DELETE FROM {table}")
+        self.run(f"INSERT INTO {table} SELECT * FROM temp.sorting")
+        self.run("DROP TABLE temp.sorting")
+
+    def shrink(self) -> None:
+        self.run("VACUUM")
+
+    def copy_to(self, target: Path, mode: int = 0o666) -> None:
         """A consistent copy, whoever else is writing."""
-        with self.transaction(write=False), closing(Database(target)) as copy:
+        with self.transaction(write=False), closing(Database.create(target, mode)) as copy:
             self.run("SELECT count(*) FROM sqlite_master")  # takes the read lock, waiting if need be
             try:
                 self.connection.backup(copy.connection)
             except sqlite3.Error as fault:
                 raise copy._explain(fault) from None
+
+    def check_writable(self) -> None:
+        """So that nobody reads an item only to find that their answer cannot be saved."""
+        if not (os.access(self.path, os.W_OK) and os.access(self.path.absolute().parent, os.W_OK)):
+            raise StorageError(*_READ_ONLY, str(self.path))
 
     def check_pages(self) -> None:
         verdict = self.value("PRAGMA integrity_check(1)")

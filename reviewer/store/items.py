@@ -35,6 +35,9 @@ class Items:
         """Every item, in order of code."""
         return list(map(ItemHead._make, self._database.rows(f"{_HEAD} ORDER BY code")))
 
+    def count_open(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM items WHERE state = 'open'"))
+
     def find(self, code: str) -> ItemHead | None:
         rows = self._database.rows(f"{_HEAD} WHERE code = ?", code)
         return ItemHead._make(rows[0]) if rows else None
@@ -55,19 +58,23 @@ class Items:
     def get(self, code: str, stages: Collection[Stage] = ("product", "process")) -> Item:
         """The item, with only the sections of those stages."""
         head = self.head(code)
-        rows = self._database.rows(
-            "SELECT title, kind, stage, text, side, landmarks FROM sections "
-            f"WHERE item = ? AND stage IN ({','.join('?' * len(stages))}) ORDER BY place",
-            *(head.code, *stages),
+        sections = self._sections(
+            f"item = ? AND stage IN ({','.join('?' * len(stages))})", head.code, *stages
         )
+        return Item(head.code, head.task, head.sha256, sections, head.state, head.forfeit)
+
+    def all_sections(self, code: str) -> tuple[Section, ...]:
+        return self._sections("item = ?", code)
+
+    def _sections(self, where: str, code: str, *stages: Stage) -> tuple[Section, ...]:
+        sql = f"SELECT title, kind, stage, text, side, landmarks FROM sections WHERE {where} ORDER BY place"
         try:
-            sections = tuple(
-                Section(title, kind, stage, text, side, tuple(map(Landmark._make, json.loads(marks or "[]"))))
-                for title, kind, stage, text, side, marks in rows
+            return tuple(
+                Section(title, kind, stage, text, side, _landmarks(marks))
+                for title, kind, stage, text, side, marks in self._database.rows(sql, code, *stages)
             )
         except (ValueError, TypeError):
-            raise self._database.damaged(f"item {head.code} cannot be read") from None
-        return Item(head.code, head.task, head.sha256, sections, head.state, head.forfeit)
+            raise self._database.damaged(f"item {code} cannot be read") from None
 
     def seal(self) -> str:
         """One hash over every item's hash."""
@@ -76,3 +83,7 @@ class Items:
 
 def _landmarks_text(section: Section) -> str:
     return json.dumps(section.landmarks, separators=(",", ":")) if section.landmarks else ""
+
+
+def _landmarks(text: str) -> tuple[Landmark, ...]:
+    return tuple(map(Landmark._make, json.loads(text))) if text else ()

@@ -1,6 +1,8 @@
 """An open review.db or packet: everything but who made the runs."""
 
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +25,8 @@ from reviewer.store.items import Items
 from reviewer.store.location import find_study_file
 from reviewer.store.log import Log
 from reviewer.store.schema import REVIEW_FORMAT
+
+SEALING_KINDS: tuple[Kind, ...] = ("created", "packet", "added", "reblinded", "assigned")
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,18 @@ class Study:
                 str(study.path),
             )
         return study
+
+    @contextmanager
+    def snapshot(self) -> Iterator["Study"]:
+        """A private copy, for a read too long to hold writers up. Its errors name the original."""
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory() as scratch:
+            self.database.copy_to(Path(scratch, self.path.name))
+            copy = Database(Path(scratch, self.path.name))
+            copy.path = self.path
+            with Study(copy) as study:
+                yield study
 
     def close(self) -> None:
         self.database.close()
@@ -174,6 +190,19 @@ class Study:
                 return known
             self.log.append(event("enrolled", {}, author=name, role=role))
         return name
+
+    def seal(self, kind: Kind, data: Mapping[str, Any]) -> None:
+        """Log a change to the items or the plan, with hashes of both as they now stand."""
+        seals = {"items_sha256": self.items.seal(), "plan_sha256": self.assignments.seal()}
+        self.log.append(event(kind, {**data, **seals}))
+
+    def hide_order_of_arrival(self) -> None:
+        for table, order in (
+            ("items", "code"),
+            ("sections", "item, place"),
+            ("assignments", "item, reviewer"),
+        ):
+            self.database.sort_rows(table, order)
 
     def latest_data(self, *kinds: Kind) -> dict[str, Any]:
         entry: Entry | None = self.log.latest(*kinds)

@@ -1,0 +1,192 @@
+"""Taking in answers that were given elsewhere, all or nothing."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reviewer.key.key import Key, key_at_hand, note_key_read
+from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.item import STAGES, ItemHead, Stage
+from reviewer.model.ratings import Rating, RatingsTable
+from reviewer.model.record import CLOSING_FLAGS, Role, Sheet
+from reviewer.model.revisions import Revisions
+from reviewer.organise.gathering import Progress
+from reviewer.review.opinions import unsuperseded
+from reviewer.review.queue import refresh_disputes
+from reviewer.review.rulings import record_ruling
+from reviewer.review.sheets import gaps
+from reviewer.review.standing import standing_of
+from reviewer.review.submit import record_judgment
+from reviewer.review.work import still_standing
+from reviewer.store.entries import event
+from reviewer.store.study import Study
+
+UNSCORABLE = "unscorable"
+
+
+@dataclass
+class Imported:
+    recorded: int = 0  # judgments or rulings
+    revised: int = 0  # of those, the ones that supersede an earlier one
+    unchanged: int = 0
+    incomplete: int = 0  # judgments that lack a required answer, whose assignment stays open
+    without_notes: int = 0  # answers that on screen would have needed a note
+    on_empty_runs: int = 0  # rows left out: an empty run takes the worst value
+
+
+def import_ratings(
+    study: Study, table: RatingsTable, role: Role, key_path: Path | None, consensus: bool, progress: Progress
+) -> Imported:
+    study.database.expect_bulk_writes()
+    tally = Imported()
+    with study.transaction():
+        revisions = study.revisions
+        if revisions.current.sha256 != table.rubric.sha256:
+            raise ReviewerError("the rubric was amended while the table was read", "Import it again.")
+        items, used_key = _find_items(study, table, key_path)
+        people = _find_people(study, table, role)
+        ratings = [rating for rating in table.ratings if items[rating.item].state != "empty"]
+        tally.on_empty_runs = len(table.ratings) - len(ratings)
+
+        groups: dict[tuple[Stage, ItemHead, str], dict[str, Rating]] = defaultdict(dict)
+        for rating in ratings:
+            stage = table.rubric.by_id[rating.criterion].stage
+            group = groups[stage, items[rating.item], people[rating.rater]]
+            first = group.setdefault(rating.criterion, rating)
+            if first.answer != rating.answer:
+                cause = f"it gives another answer than row {first.row} for the same item, rater and criterion"
+                raise ReviewerError(cause, "Keep one of the two.", _place(table, rating))
+        # By code, so that the log's order says nothing of the table's, which may be sorted by system.
+        ordered = sorted(groups, key=lambda group: (STAGES.index(group[0]), group[1].code, group[2]))
+        for done, (stage, item, author) in enumerate(ordered):
+            progress("Importing", done, len(ordered))
+            rows = list(groups[stage, item, author].values())
+            if role == "adjudicator":
+                _import_rulings(study, table, author, item, rows, consensus, tally)
+            else:
+                _import_judgment(study, revisions, author, role, item, stage, rows, tally)
+        if tally.recorded:
+            if used_key:
+                note_key_read(study, "import")
+            study.log.append(event("imported", {"role": role, "recorded": tally.recorded}))
+            refresh_disputes(study)
+    return tally
+
+
+def _import_judgment(
+    study: Study,
+    revisions: Revisions,
+    author: str,
+    role: Role,
+    item: ItemHead,
+    stage: Stage,
+    rows: Sequence[Rating],
+    tally: Imported,
+) -> None:
+    own = unsuperseded(study.log.judgments(role, author=author, item=item.code))
+    earlier = [still_standing(j.sheet, j.revision, revisions) for j in own if j.stage == stage]
+    # A table may answer only some criteria; the author's other answers carry over.
+    carried = earlier[0] if len(earlier) == 1 and earlier[0].flag not in CLOSING_FLAGS else Sheet()
+    answers = {**carried.answers, **{row.criterion: row.answer for row in rows}}
+    notes = {**carried.notes, **{row.criterion: row.note for row in rows if row.note}}
+    sheet = replace(carried, answers=answers, notes=notes)
+    if earlier == [sheet]:
+        tally.unchanged += 1
+        return
+    record_judgment(
+        study,
+        author,
+        role,
+        item,
+        stage,
+        replace(sheet, seconds=0.0),
+        revision=revisions.number,
+        imported=True,
+    )
+    lacking = [gap.needs for gap in gaps(revisions.by_stage[stage], sheet)]
+    tally.recorded += 1
+    tally.revised += bool(earlier)
+    tally.incomplete += "answer" in lacking
+    tally.without_notes += lacking.count("note")
+
+
+def _import_rulings(
+    study: Study,
+    table: RatingsTable,
+    author: str,
+    item: ItemHead,
+    rows: Sequence[Rating],
+    consensus: bool,
+    tally: Imported,
+) -> None:
+    standing, revision = standing_of(study, item.code), study.revisions.number
+    for row in rows:
+        is_option = UNSCORABLE in table.rubric.by_id[row.criterion].by_id
+        answer = None if row.answer == UNSCORABLE and not is_option else row.answer
+        held = standing.in_force.get(row.criterion)
+        if held and (held.author, held.answer, held.reason) == (author, answer, row.note.strip()):
+            tally.unchanged += 1
+            continue
+        try:
+            if not row.note.strip():
+                raise ReviewerError("a ruling needs a reason", "Give it in the `note` column.")
+            ruling = record_ruling(
+                study,
+                author,
+                standing,
+                row.criterion,
+                answer,
+                row.note,
+                revision=revision,
+                consensus=consensus,
+                imported=True,
+            )
+        except ReviewerError as error:
+            raise error.at(_place(table, row)) from None
+        tally.recorded += 1
+        tally.revised += bool(ruling.supersedes)
+
+
+def _find_people(study: Study, table: RatingsTable, role: Role) -> dict[str, str]:
+    people: dict[str, str] = {}
+    for rating in table.ratings:
+        if rating.rater in people:
+            continue
+        try:
+            name = study.reviewer(rating.rater) if role == "reviewer" else study.enrol(rating.rater, role)
+            if role == "judge" and study.log.has("judge", author=name):
+                raise ReviewerError(f'"{name}" is a judge that `reviewer judge` ran', "Use another name.")
+        except ReviewerError as error:
+            raise ReviewerError(error.cause, error.cure, _place(table, rating)) from None
+        people[rating.rater] = name
+    return people
+
+
+def _find_items(study: Study, table: RatingsTable, key_path: Path | None) -> tuple[dict[str, ItemHead], bool]:
+    """Each name in the table's `item` column as an item, and whether that took the key."""
+    by_code = {head.code: head for head in study.items.heads()}
+    names = {rating.item for rating in table.ratings}
+    found = {name: by_code[name.upper()] for name in names if name.upper() in by_code}
+    by_run: Mapping[str, str] = {}
+    has_key = key_at_hand(study, key_path)
+    if len(found) < len(names) and has_key and not study.design.pairs:
+        with Key.open(study, key_path) as key:
+            by_run = {runs[0]: code for code, runs in key.runs_by_item().items()}
+        found |= {name: by_code[by_run[name]] for name in names - found.keys() if name in by_run}
+    for rating in table.ratings:
+        if rating.item not in found:
+            cure = "Give an item's code" + (
+                ", as `reviewer show` prints it."
+                if study.design.pairs
+                else " or a run's id." + ("" if has_key else " A run's id needs the key: pass --key PATH.")
+            )
+            suggestion = did_you_mean(rating.item, list(by_code)[:5000])
+            raise ReviewerError(
+                f'the study has no item "{rating.item}"', suggestion + cure, _place(table, rating)
+            )
+    return found, bool(by_run)
+
+
+def _place(table: RatingsTable, rating: Rating) -> str:
+    return f"{table.source}, row {rating.row}"

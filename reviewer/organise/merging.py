@@ -1,0 +1,145 @@
+"""Taking returned packets in. Entries keep their ids, so order and repetition change no answer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewer.model.errors import ReviewerError
+from reviewer.model.record import Judgment, Ruling
+from reviewer.model.rubric import Answer
+from reviewer.organise.verify import check_chain, check_items, check_seals
+from reviewer.review.opinions import opinion_of
+from reviewer.review.queue import refresh_disputes
+from reviewer.review.standing import standing_of
+from reviewer.review.submit import update_progress
+from reviewer.store.entries import Entry, event, judgment_from, ruling_from
+from reviewer.store.study import Packet, Study
+
+_MAY_BRING = {"reviewer": ("judgment", "practice"), "adjudicator": ("ruling", "sight")}
+_ASK_AGAIN = "Nothing was merged. Ask for the file again, as `reviewer` left it."
+
+
+class Merged(NamedTuple):
+    file: str
+    holder: str
+    role: str
+    new: int  # judgments or rulings
+    known: int
+    outdated: int  # of the new: given under a rubric that has been amended since
+
+
+class Clash(NamedTuple):
+    item: str
+    who: str  # a reviewer who answered twice, or "adjudicators"
+
+
+def merge(study: Study, files: Sequence[Path]) -> tuple[list[Merged], list[Clash]]:
+    """All the files or none."""
+    with study.transaction():
+        results, touched = [], set()
+        for file in files:
+            result, entries = _merge_one(study, file)
+            results.append(result)
+            touched |= {
+                (entry.item, entry.author) for entry in entries if entry.kind in ("judgment", "ruling")
+            }
+        slots = (study.assignments.get(author, code) for code, author in touched)
+        update_progress(study, [slot for slot in slots if slot])
+        if any(result.new for result in results):
+            refresh_disputes(study)
+        return results, sorted({clash for code, author in touched for clash in _clashes(study, code, author)})
+
+
+def _merge_one(study: Study, file: Path) -> tuple[Merged, list[Entry]]:
+    if not file.is_file():
+        raise ReviewerError("there is no such file", "Give the packet that came back.", str(file))
+    with Study.open(file.absolute(), packets=True) as packet, packet.transaction(write=False):
+        try:
+            label = _check_packet(study, packet)
+            own = _own_entries(study, packet, label)
+            new = [entry for entry in own if study.log.find(entry.id) is None]
+            outdated = sum(_check_entry(study, entry) < study.revisions.number for entry in new)
+        except ReviewerError as error:
+            raise ReviewerError(error.cause, _ASK_AGAIN, str(file)) from None
+    answers = [entry for entry in own if entry.kind == _MAY_BRING[label.role][0]]
+    new_answers = sum(entry.kind == _MAY_BRING[label.role][0] for entry in new)
+    if new:
+        # After a restore from an older backup, the study may not know the person whom it packed for.
+        study.enrol(label.holder, label.role)
+        study.log.append(
+            *new, event("merged", {"packet": label.id, "new": new_answers}, label.holder, label.role)
+        )
+    return Merged(str(file), label.holder, label.role, new_answers, len(answers) - new_answers, outdated), own
+
+
+def _check_packet(study: Study, packet: Study) -> Packet:
+    label = packet.packet
+    if label is None or label.role not in _MAY_BRING:
+        raise ReviewerError("this is a study, not a packet")
+    if packet.id != study.id:
+        raise ReviewerError(f'this packet is of another study ("{label.name}")')
+    packet.database.check_pages()
+    chain = check_chain(packet)
+    check_items(packet)
+    check_seals(packet)
+    for sent in study.log.entries("packed"):
+        data = sent.data
+        if data["packet"] == label.id and chain[data["length"] - 1 : data["length"]] != [data["head"]]:
+            raise ReviewerError("what was sent in this packet has been altered")
+    for head in packet.items.heads():
+        if study.items.find(head.code) != head:
+            raise ReviewerError(f"item {head.code} is not the study's")
+    theirs, ours = ([rubric.sha256 for rubric in each.revisions.rubrics] for each in (packet, study))
+    if theirs != ours[: len(theirs)]:
+        raise ReviewerError("its rubric is not the study's")
+    return label
+
+
+def _own_entries(study: Study, packet: Study, label: Packet) -> list[Entry]:
+    """What the holder said. A packet speaks for nobody else."""
+    own = []
+    for _, entry, _ in packet.log.walk():
+        known = study.log.find(entry.id)
+        if entry.kind in _MAY_BRING[label.role] and (entry.author, entry.role) == (label.holder, label.role):
+            if known not in (None, entry):
+                raise ReviewerError(f"its {entry.kind} on {entry.item} differs from the one on the record")
+            own.append(entry)
+        elif entry.kind in ("judgment", "ruling") and known is None:
+            raise ReviewerError(f"it holds a {entry.kind} on {entry.item} that is not {label.holder}'s")
+    return own
+
+
+def _check_entry(study: Study, entry: Entry) -> int:
+    """Refuse what the screens could not have written. Gives the rubric revision that it was said under."""
+    revisions = study.revisions
+    try:
+        if entry.kind not in ("judgment", "ruling"):
+            return revisions.number if entry.data else 0
+        said: Judgment | Ruling = judgment_from(entry) if entry.kind == "judgment" else ruling_from(entry)
+        rubric = revisions.at(said.revision)
+        answers: dict[str, Answer] = {}
+        if isinstance(said, Ruling):
+            answers = {} if said.answer is None else {said.criterion: said.answer}
+        elif said.stage != "guess":
+            answers = {
+                name: a for name, a in said.sheet.answers.items() if rubric.by_id[name].stage == said.stage
+            }
+        sound = (
+            (said.item_sha256, said.rubric_sha256) == (study.items.head(said.item).sha256, rubric.sha256)
+            and all(rubric.by_id[name].parse(answer) == answer for name, answer in answers.items())
+            and (isinstance(said, Ruling) or said.stage == "guess" or answers == said.sheet.answers)
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        sound = False
+    if not sound:
+        raise ReviewerError(f"its {entry.kind} on {entry.item} does not fit the item or the rubric")
+    return said.revision
+
+
+def _clashes(study: Study, code: str, author: str) -> list[Clash]:
+    own = study.log.judgments(author=author, item=code)
+    found = [Clash(code, author)] if opinion_of(author, own, study.revisions).clashing else []
+    if study.log.count("ruling", item=code) > 1:
+        splits = standing_of(study, code).disputes.values()
+        found += [Clash(code, "adjudicators") for split in splits if split.why == "rulings-clash"]
+    return found

@@ -1,0 +1,85 @@
+"""Dealing items to reviewers, in a new study or one under way."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from reviewer.blinding.plan import PlanItem, deal_tasks, order_items
+from reviewer.model.item import Stage
+from reviewer.review.submit import update_progress
+from reviewer.store.study import Design, Study
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Who takes new work, and how many see each item."""
+
+    reviewers: Sequence[str]
+    per_item: int
+
+    @classmethod
+    def of(cls, study: Study) -> "Roster":
+        return cls(**study.latest_data("created", "assigned")["roster"])
+
+
+def deal(
+    items: Sequence[PlanItem],
+    roster: Roster,
+    design: Design,
+    rng: random.Random,
+    panels: Mapping[str, Iterable[str]] | None = None,
+    load: Mapping[str, int] | None = None,
+) -> dict[str, list[PlanItem]]:
+    """Each reviewer's new items. A task in `panels` stays with those who have it, even if that is nobody."""
+    panels = dict(panels or {})
+    sizes = Counter(item.task for item in items if item.task not in panels)
+    share = round(design.human_share * len(sizes))
+    for_people = rng.sample(sorted(sizes), max(share, 1) if design.human_share and sizes else 0)
+    if for_people:
+        per_item = min(roster.per_item, len(roster.reviewers))
+        panels |= deal_tasks(
+            {task: sizes[task] for task in for_people}, roster.reviewers, per_item, rng, load or {}
+        )
+    shares: dict[str, list[PlanItem]] = defaultdict(list)
+    for item in items:
+        for reviewer in panels.get(item.task, ()):
+            shares[reviewer].append(item)
+    return dict(sorted(shares.items()))
+
+
+def start_lists(
+    study: Study, shares: Mapping[str, Sequence[PlanItem]], design: Design, first: Stage, rng: random.Random
+) -> None:
+    lists = (order_items(name, items, design.order, rng, design.pairs) for name, items in shares.items())
+    study.assignments.add((assignment for listed in lists for assignment in listed), first)
+
+
+def shuffle_in(
+    study: Study,
+    reviewer: str,
+    new: Sequence[PlanItem],
+    rng: random.Random,
+    systems: Mapping[str, str] | None = None,
+    third_opinion: bool = False,
+) -> None:
+    """Mix new items among those the reviewer has not begun, so that their place does not mark them out."""
+    design, slots = study.design, study.assignments.of(reviewer)
+    answered = study.log.items_with("judgment", role="reviewer", author=reviewer)
+    begun = [slot for slot in slots if slot.item in answered]
+    waiting = [
+        PlanItem(s.item, s.task, (systems or {}).get(s.item, "")) for s in slots if s.item not in answered
+    ]
+    listed = order_items(reviewer, [*waiting, *new], design.order, rng, design.pairs)
+    if design.order == "by-task":
+        under_way = {slot.task for slot in begun} & {item.task for item in waiting}
+        listed.sort(key=lambda assignment: assignment.task not in under_way)
+
+    codes = {item.code for item in new}
+    added = [each._replace(third_opinion=third_opinion) for each in listed if each.item in codes]
+    study.assignments.add(added, study.stages[0])
+    study.assignments.reorder(reviewer, [slot.item for slot in begun] + [each.item for each in listed])
+    # Their other items of these tasks may have to wait, and some new ones may have been answered already.
+    touched = {item.task for item in new} & {slot.task for slot in begun}
+    fresh = study.assignments.of(reviewer)
+    update_progress(study, [s for s in fresh if s.task in touched or s.item in codes & answered])

@@ -1,0 +1,57 @@
+"""Blinding every item again, while nobody has yet worked on any."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from reviewer.blinding.survey import Survey
+from reviewer.key.key import Key
+from reviewer.model.errors import ReviewerError
+from reviewer.organise.audit import Audit, run_audit
+from reviewer.organise.building import Recipe, blinder_for, build_items
+from reviewer.organise.gathering import Progress, RunLabel, survey_of
+from reviewer.organise.practice import store_practice
+from reviewer.store.study import Study
+
+
+def is_frozen(study: Study) -> bool:
+    return any(study.log.has(kind) for kind in ("judgment", "ruling", "packed"))
+
+
+def reblind(study: Study, key: Key, words: Sequence[str], progress: Progress) -> tuple[int, Audit]:
+    """Mask more words. Gives how many items changed, and the new audit."""
+    with _both(study, key):
+        if is_frozen(study):
+            raise ReviewerError(
+                "its items are frozen, since a judgment or a packet exists",
+                "Answers are tied to what was shown. To mask more, make a new study with --hide.",
+                str(study.path.parent),
+            )
+        before = set(study.items.heads())
+        key.set("hide", list(dict.fromkeys([*key.get("hide"), *words])))
+        rebuild_items(study, key, survey_of(key, list(key.systems_by_run()), progress), progress)
+        changed = len(set(study.items.heads()) - before)
+        # The words stay in the key: each may well be a system's name.
+        study.seal("reblinded", {"words": len(words), "changed": changed})
+        return changed, run_audit(study, key, progress)
+
+
+def rebuild_items(study: Study, key: Key, survey: Survey, progress: Progress) -> None:
+    """Under the codes that they already have."""
+    labels = {run.id: RunLabel(run.id, run.task, run.system) for run in key.identities().values()}
+    runs = key.runs_by_item()
+    heads = [head for head in study.items.heads() if head.state == "open"]
+    recipes = [Recipe(head.code, head.task, [labels[run] for run in runs[head.code]]) for head in heads]
+    study.items.clear_sections()
+    blinder = blinder_for(key, survey, key.task_briefs(), study.revisions.at(1))
+    if len(build_items(study, key, blinder, recipes, progress)) < len(recipes):
+        cure = "Nothing was changed. Make a new study from all the runs instead."
+        raise ReviewerError("blinding again would leave an item empty", cure, str(study.path.parent))
+    store_practice(study, key, survey.names)
+
+
+@contextmanager
+def _both(study: Study, key: Key) -> Iterator[None]:
+    """The key is locked first, as in `add`, and commits first."""
+    with ExitStack() as later, key.transaction():
+        later.enter_context(study.transaction())
+        yield

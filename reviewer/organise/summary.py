@@ -1,0 +1,87 @@
+"""What became of the runs that were read."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from reviewer.key.identity import Identity, Intake
+from reviewer.organise.audit import Audit
+from reviewer.store.study import Census, Study
+
+
+class SystemCount(NamedTuple):
+    system: str
+    runs: int
+    empty: int
+    failed: int  # ended in any way but `ok`
+    repeated: int  # further attempts at a task
+    missing: int  # tasks that it has no run for
+    unreviewed: int  # came without content
+    unpaired: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    census: Census
+    systems: Sequence[SystemCount]
+    intake: Intake
+    new_runs: int
+    rubric: str
+    loads: dict[str, int]  # items for each reviewer
+    audit: Audit | None
+    practice_items: int = 0
+    already_read: Sequence[str] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **{name: count for name, count in vars(self.census).items() if name != "system_names"},
+            "new_runs": self.new_runs,
+            "by_system": [row._asdict() for row in self.systems],
+            "rubric": self.rubric,
+            "reviewers": self.loads,
+            "practice_items": self.practice_items,
+            **{name: found for name, found in vars(self.intake).items() if name != "files"},
+            "already_read": self.already_read,
+            "audit": self.audit.verdict if self.audit else None,
+        }
+
+
+def count_systems(runs: Iterable[Identity]) -> list[SystemCount]:
+    by_system = defaultdict(list)
+    for run in runs:
+        by_system[run.system].append(run)
+    every_task = {run.task for own in by_system.values() for run in own}
+    rows = []
+    for system, own in sorted(by_system.items()):
+        tasks, states = len({run.task for run in own}), [run.state for run in own]
+        rows.append(
+            SystemCount(
+                system,
+                runs=len(own),
+                empty=states.count("empty"),
+                failed=sum(run.status != "ok" for run in own),
+                repeated=len(own) - tasks,
+                missing=len(every_task) - tasks,
+                unreviewed=states.count("unreviewed"),
+                unpaired=states.count("unpaired"),
+            )
+        )
+    return rows
+
+
+def census_of(study: Study, systems: Sequence[SystemCount], guess: bool) -> Census:
+    first = systems[0]
+    return Census(
+        runs=sum(row.runs for row in systems),
+        empty_runs=sum(row.empty for row in systems),
+        unreviewed_runs=sum(row.unreviewed + row.unpaired for row in systems),
+        items=study.items.count_open(),
+        tasks=first.runs - first.repeated + first.missing,
+        systems=len(systems),
+        system_names=tuple(row.system for row in systems) if guess else (),
+    )
+
+
+def loads_of(study: Study) -> dict[str, int]:
+    return {name: study.assignments.total(name) for name in study.people("reviewer")}

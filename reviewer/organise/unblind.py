@@ -1,0 +1,32 @@
+"""Opening the key, on the record."""
+
+from reviewer.model.errors import ReviewerError
+from reviewer.model.text import count, listed
+from reviewer.review.progress import status_of
+from reviewer.store.entries import event
+from reviewer.store.study import Study
+
+
+def unblind(study: Study, early: str | None = None) -> bool:
+    """False if it was open already. `early` is the reason for not waiting until all work is done."""
+    if early is not None and not early.strip():
+        raise ReviewerError("the reason is empty", "Say why; it goes into the report.", "--early")
+    with study.transaction():
+        if study.unblinded:
+            return False
+        status = status_of(study)
+        work = {"open assignment": status.open_assignments, "open dispute": status.open_disputes}
+        unfinished = [count(number, noun) for noun, number in work.items() if number]
+        if unfinished and early is None:
+            raise ReviewerError(
+                f"work is still open: {listed(unfinished)}",
+                "`reviewer status` says whose. To unblind anyway, on the record, pass --early REASON.",
+                str(study.path.parent),
+            )
+        data = {
+            "early": early.strip() if early and unfinished else "",
+            "open_assignments": status.open_assignments,
+            "open_disputes": status.open_disputes,
+        }
+        study.log.append(event("unblinded", data))
+    return True

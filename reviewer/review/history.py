@@ -1,0 +1,90 @@
+"""A study's history in words. It tells who did how much and when, never what they answered."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from reviewer.model.text import count, listed
+from reviewer.store.entries import Entry
+from reviewer.store.study import Study
+
+
+class Happening(NamedTuple):
+    entry: int  # its number in the log; for a stretch of answers, the last
+    at: str
+    kind: str
+    text: str
+
+
+_ROUTINE = {
+    "judgment": "judgment",
+    "ruling": "ruling",
+    "practice": "practice item",
+    "judge-failure": "failed call",
+    "sight": "",
+}
+_KEY_READ_FOR = {
+    "audit": "to show the audit's tells",
+    "import": "to match run ids in an import",
+    "add": "to add runs",
+}
+
+
+def _made(_: Entry, data: dict[str, Any]) -> str:
+    census = data["census"]
+    return f"Made, with {count(census['runs'], 'run')} of {count(census['tasks'], 'task')}"
+
+
+def _rubric(_: Entry, data: dict[str, Any]) -> str:
+    title = f"{data['rubric']['name']}, version {data['rubric'].get('version', 1)}"
+    if "reason" not in data:
+        return f"Rubric: {title}"
+    changes = [
+        f"{how} {listed(data[how])}" for how in ("reworded", "changed", "added", "removed") if data[how]
+    ]
+    return "; ".join(filter(None, [f"Rubric amended to {title}", *changes, data["reason"]]))
+
+
+def _assigned(_: Entry, data: dict[str, Any]) -> str:
+    moves = [f"{name} −{n:,}" for name, n in data["taken"].items()]
+    moves += [f"{name} +{n:,}" for name, n in data["given"].items()]
+    what = "Third opinions asked" if data["third_opinion"] else "Reassigned"
+    return f"{what}: {', '.join(moves) or 'no items'}"
+
+
+_WORDING: dict[str, Callable[[Entry, dict[str, Any]], str]] = {
+    "created": _made,
+    "rubric": _rubric,
+    "assigned": _assigned,
+    "packet": lambda _, d: f"Packed for {d['packet']['holder']}",
+    "practice-items": lambda _, d: f"Set {count(len(d['items']), 'practice item')}",
+    "enrolled": lambda e, _: f"{e.author} joined as {e.role}",
+    "judge": lambda e, _: f"Model judge {e.author} was set up",
+    "added": lambda _, d: (
+        f"Added {count(d['runs'], 'run')}" + ", with a late system" * bool(d["late_systems"])
+    ),
+    "reblinded": lambda _, d: f"Blinded again, which changed {count(d['changed'], 'item')}",
+    "imported": lambda _, d: f"The last {d['recorded']:,} were imported, as {d['role']}",
+    "packed": lambda e, d: f"Packed {count(d['items'], 'item')} for {e.author}",
+    "merged": lambda e, d: f"Merged {e.author}'s packet, with {d['new']:,} new",
+    "key-read": lambda _, d: f"The key was read {_KEY_READ_FOR.get(d['purpose'], 'for ' + d['purpose'])}",
+    "unblinded": lambda _, d: f"Unblinded early: {d['early']}" if d["early"] else "Unblinded",
+}
+
+
+def history(study: Study) -> Iterator[Happening]:
+    for routine, stretch in groupby(study.log.walk(), key=lambda step: step[1].kind in _ROUTINE):
+        if not routine:
+            for number, entry, _ in stretch:
+                data = entry.data
+                yield Happening(number, data["at"], entry.kind, _WORDING[entry.kind](entry, data))
+            continue
+        done: Counter[tuple[str, str]] = Counter()
+        for number, entry, _ in stretch:
+            if noun := _ROUTINE[entry.kind]:
+                done[entry.author, noun] += 1
+                last = number, entry
+        if done:
+            text = ", ".join(f"{name}: {count(n, noun)}" for (name, noun), n in done.items())
+            yield Happening(last[0], last[1].data.get("at", ""), "answers", text)
