@@ -10,6 +10,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from reviewer.cli.commands import GROUPS, LISTINGS
+from reviewer.cli.terminal import on_terminal
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.text import visible
 from reviewer.version import __version__
@@ -61,7 +62,7 @@ def reviewer(ctx: click.Context) -> None:
     """Blinded human review of AI-agent runs."""
     if ctx.invoked_subcommand:
         return
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not on_terminal():
         click.echo(ctx.get_help())
         return
     from reviewer.store.location import SESSIONS

@@ -57,3 +57,27 @@ json_option = click.option(
 key_option = click.option(
     "--key", "key_path", type=PATH, metavar="PATH", help="The study's key, if it is kept elsewhere."
 )
+
+
+def names_option(*declarations: str, help: str) -> Decorator:
+    """Names with commas between them, in one option or several. Passed as a list."""
+
+    def split(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> list[str]:
+        names = [name.strip() for each in given for name in each.split(",") if name.strip()]
+        if given and not names:
+            raise click.BadParameter("it names nobody.")
+        return names
+
+    return click.option(*declarations, multiple=True, metavar="A,B,C", callback=split, help=help)
+
+
+consensus_option = click.option(
+    "--consensus",
+    is_flag=True,
+    help="Allow rulings on items that the adjudicator scored. The report shows them.",
+)
+restricted_option = click.option(
+    "--restricted",
+    is_flag=True,
+    help="For an SSH forced command: nothing that writes a file or starts a program.",
+)

@@ -6,7 +6,7 @@ import shutil
 import sys
 import textwrap
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import environ
 from typing import Any
@@ -62,8 +62,16 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]], align: str = 
 
 
 def print_json(document: object) -> None:
-    # ASCII only, so that no bidirectional or C1 control reaches a terminal.
-    click.echo(json.dumps(document, indent=2, allow_nan=False).replace("\x7f", "\\u007f"))
+    click.echo(_json_text(document, indent=2))
+
+
+def print_json_list(members: Iterable[object]) -> None:
+    """One JSON array, written a member at a time, for lists too large to hold."""
+    opening = "["
+    for member in members:
+        click.echo(f"{opening}\n{_json_text(member)}", nl=False)
+        opening = ","
+    click.echo("[]" if opening == "[" else "\n]")
 
 
 def typed(*words: object) -> str:
@@ -102,6 +110,11 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     finally:
         if drawn:
             click.echo("\r\x1b[K", nl=False, err=True)
+
+
+def _json_text(document: object, indent: int | None = None) -> str:
+    # ASCII only, so that no bidirectional or C1 control reaches a terminal.
+    return json.dumps(document, indent=indent, allow_nan=False).replace("\x7f", "\\u007f")
 
 
 def _cell(value: object) -> str:

@@ -1,0 +1,34 @@
+import click
+
+from reviewer.cli.advice import advice
+from reviewer.cli.options import as_option, consensus_option, restricted_option, study_argument
+from reviewer.cli.printing import next_steps, say
+from reviewer.cli.terminal import require_terminal
+from reviewer.model.text import count
+
+
+@click.command()
+@study_argument("STUDY|PACKET")
+@as_option("Who is ruling. A new name is enrolled. By default the packet's holder, or your login.")
+@consensus_option
+@restricted_option
+def command(name: str, person: str | None, consensus: bool, restricted: bool) -> None:
+    """Open the adjudication screen, on the worst open dispute."""
+    from reviewer.review.adjudication import AdjudicationSession
+    from reviewer.review.people import default_adjudicator
+    from reviewer.review.progress import status_of
+    from reviewer.store.study import Study
+
+    with Study.open(name, packets=True) as study:
+        require_terminal()
+        study.database.check_writable()
+        session = AdjudicationSession(study, person or default_adjudicator(study), consensus)
+        from reviewer.tui.launch import adjudicate
+
+        adjudicate(session, restricted)
+        status = status_of(study)
+        say(f"{count(status.ruled_items, 'item')} ruled on, {count(status.open_disputes, 'dispute')} open.")
+        if session.withheld:
+            say(f"You scored {session.withheld:,} of those, so they need someone else, or --consensus.")
+        if not restricted:
+            next_steps(*advice(name, study, status))

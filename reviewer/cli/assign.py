@@ -1,0 +1,45 @@
+from typing import Any
+
+import click
+
+from reviewer.cli.advice import advice
+from reviewer.cli.options import json_option, names_option, study_argument
+from reviewer.cli.printing import next_steps, print_json, say, warn
+from reviewer.model.text import count, listed
+
+
+@click.command()
+@study_argument()
+@names_option("--add", help="Enrol reviewers. Alone, it gives them a fair share of the tasks not yet begun.")
+@click.option("--from", "absent", metavar="NAME", help="Hand this reviewer's unfinished tasks to others.")
+@click.option("--per-item", type=click.IntRange(1), metavar="N", help="Bring every item up to N reviewers.")
+@click.option("--third-opinion", is_flag=True, help="Ask one more reviewer about each disputed item.")
+@names_option("--to", help="Who may take the work. By default, any reviewer.")
+@json_option
+def command(name: str, as_json: bool, **options: Any) -> None:
+    """Change who reviews what. No judgment is ever taken away."""
+    from reviewer.organise.assign import Request, assign
+    from reviewer.store.study import Study
+
+    request = Request(**options)
+    if not (request.add or request.absent or request.per_item or request.third_opinion):
+        raise click.UsageError("Say what to change: --add, --from, --per-item or --third-opinion.")
+    with Study.open(name) as study:
+        result = assign(study, request)
+        if as_json:
+            print_json(vars(result))
+            return
+        for reviewer, items in result.taken.items():
+            say(f"{reviewer} gives up {count(items, 'item')}.")
+        for reviewer, items in result.given.items():
+            say(f"{reviewer} takes {count(items, 'item')}.")
+        if not (result.given or result.taken):
+            say(f"Enrolled {listed(request.add)}. No items moved." if request.add else "No items moved.")
+        if result.without_third:
+            warn(
+                "Everyone has already seen "
+                f"{count(result.without_third, 'disputed item')}. Use --add NAME too."
+            )
+        if result.repack:
+            warn(f"The packets of {listed(result.repack)} are out of date. Merge them, then pack again.")
+        next_steps(*advice(name, study))

@@ -1,0 +1,93 @@
+from typing import Any
+
+import click
+
+from reviewer.cli.options import PATH, names_option, rubric_option, study_argument
+from reviewer.cli.printing import next_steps, print_json, progress_bar, say, typed
+from reviewer.cli.reading import print_summary, reading_options, sources_from
+
+
+def _share(_ctx: click.Context, _param: click.Parameter, share: float) -> float:
+    if not 0 <= share <= 1:
+        raise click.BadParameter("it is a share, from 0 to 1.")
+    return share
+
+
+def _print_protocol_template(ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
+    if wanted and not ctx.resilient_parsing:
+        from importlib.resources import files
+
+        say((files("reviewer") / "schemas/protocol.template.yaml").read_text("utf-8").rstrip())
+        ctx.exit()
+
+
+@click.command()
+@study_argument()
+@rubric_option("What reviewers are asked. By default, a built-in rubric that fits the runs.")
+@names_option("--reviewers", help="Who reviews. By default, you.")
+@click.option(
+    "--per-item", type=click.IntRange(1), metavar="N", help="Reviewers for each item: 2, or 1 if alone."
+)
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Keep N tasks, drawn at random.")
+@click.option("--seed", type=int, metavar="N", help="Make the same study again. By default, a secret.")
+@click.option(
+    "--order",
+    type=click.Choice(["by-task", "mixed"]),
+    default="by-task",
+    help="Keep a task's runs together (the default), or spread them.",
+)
+@click.option("--show", multiple=True, metavar="FIELD", help="Show reviewers one more field.")
+@click.option("--hide", multiple=True, metavar="WORD", help="Mask one more word.")
+@click.option("--pairs", is_flag=True, help="Show two runs of a task, and ask which is better.")
+@click.option("--guess", is_flag=True, help="Once scores are locked, ask who made each run.")
+@click.option(
+    "--human-share",
+    type=float,
+    default=1.0,
+    callback=_share,
+    metavar="F",
+    help="Give people this share of the tasks, and leave the rest to judges.",
+)
+@click.option(
+    "--protocol", type=PATH, metavar="FILE", help="The question and the conditions, declared beforehand."
+)
+@click.option(
+    "--practice", type=PATH, metavar="FILE", help="Runs with `reference` and `explanation`, shown first."
+)
+@click.option(
+    "--protocol-template",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_protocol_template,
+    help="Print a protocol to fill in, and stop.",
+)
+@reading_options
+def command(name: str, rubric_name: str | None, dry_run: bool, as_json: bool, **options: Any) -> None:
+    """Read runs, blind them and deal them to reviewers. All or nothing.
+
+    A SOURCE is a file, a folder or a URL, recognised by its content. SYSTEM=PATH names its system.
+    """
+    from reviewer.organise.new import Choices, make_study
+    from reviewer.store.location import study_folder
+
+    folder = study_folder(name)
+    sources = sources_from(*map(options.pop, ("paths", "tasks", "layout", "maps", "sha256", "skip_bad")))
+    with progress_bar() as progress:
+        summary = make_study(folder, sources, Choices(rubric_name, **options), progress, dry_run)
+    if as_json:
+        print_json({"study": None if dry_run else str(folder), **summary.to_json()})
+        return
+    say("Dry run: nothing was made." if dry_run else f"Made {folder}")
+    print_summary(summary, rubric_chosen=rubric_name is None)
+    if dry_run:
+        say("\nNext: the same command without --dry-run.")
+        return
+    steps = []
+    if summary.audit and summary.audit.leak:
+        steps.append((typed("audit", name), "what leaks; not for reviewers' eyes"))
+    if busy := [reviewer for reviewer, items in summary.loads.items() if items]:
+        steps.append((typed("score", name, "--as", busy[0]), "start scoring"))
+    elif summary.census.items:
+        steps.append((typed("judge", "--help"), "have a model score the items"))
+    next_steps(*steps or [(typed("status", name), "there is nothing to review")])

@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import click
+
+from reviewer.cli.options import as_option, consensus_option, output_option, study_argument
+from reviewer.cli.printing import next_steps, say, typed
+from reviewer.model.record import Role
+from reviewer.model.text import count
+
+
+@click.command()
+@study_argument()
+@as_option("Whose share to pack.", required=True)
+@click.option(
+    "--role",
+    type=click.Choice(["reviewer", "adjudicator"]),
+    default="reviewer",
+    help="A reviewer's items (the default), or the open disputes.",
+)
+@output_option("The file to make.", required=True)
+@consensus_option
+def command(name: str, person: str, role: Role, output: Path, consensus: bool) -> None:
+    """Put one person's share in a file, to work on elsewhere. It holds no key and no colleague's name."""
+    from reviewer.organise.packing import pack
+    from reviewer.store.study import Study
+
+    with Study.open(name) as study:
+        items = pack(study, person, role, output, consensus)
+    say(f"Packed {count(items, 'item' if role == 'reviewer' else 'dispute')} for {person} in {output}")
+    next_steps(
+        (
+            typed("score" if role == "reviewer" else "adjudicate", output.name),
+            "what they run, on their machine",
+        ),
+        (typed("merge", name, output), "when the file comes back"),
+    )

@@ -1,0 +1,125 @@
+"""What `new` and `add` share: the options for reading sources, and the summary."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reviewer.cli.options import PATH, json_option
+from reviewer.cli.printing import prose, say, table, warn
+from reviewer.model.errors import ReviewerError
+from reviewer.model.text import count, listed
+
+if TYPE_CHECKING:
+    from reviewer.organise.gathering import Sources
+    from reviewer.organise.summary import Summary
+
+_MOST_LISTED = 5
+_MOST_SYSTEMS = 40
+
+_OPTIONS = (
+    click.argument("paths", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False)),
+    click.option("--tasks", type=PATH, metavar="FILE", help="A table of `task` and `prompt`."),
+    click.option("--layout", default="", metavar="PATTERN", help="Read paths as in '{system}/{task}/*'."),
+    click.option(
+        "--map", "maps", multiple=True, metavar="FIELD=SOURCE_FIELD", help="Take a field from another column."
+    ),
+    click.option("--sha256", default="", metavar="HASH", help="What a source given as a URL must hash to."),
+    click.option("--skip-bad", is_flag=True, help="Go on past unreadable records, and count them."),
+    click.option("--dry-run", is_flag=True, help="Print the summary, and change nothing."),
+    json_option,
+)
+
+
+def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def sources_from(
+    paths: Sequence[str], tasks: Path | None, layout: str, maps: Sequence[str], sha256: str, skip_bad: bool
+) -> "Sources":
+    from reviewer.organise.gathering import Sources
+    from reviewer.readers.sources import ReadOptions
+
+    mapping = {}
+    for given in maps:
+        name, _, source = given.partition("=")
+        if not (name.strip() and source.strip()):
+            raise ReviewerError(
+                f'"{given}" is not FIELD=SOURCE_FIELD', "For example: --map task=case_id", "--map"
+            )
+        mapping[name.strip()] = source.strip()
+    return Sources(
+        paths, ReadOptions(layout=layout, mapping=mapping, skip_bad=skip_bad, sha256=sha256), tasks
+    )
+
+
+def print_summary(summary: "Summary", rubric_chosen: bool = False) -> None:
+    census = summary.census
+    say(
+        f"{count(census.runs, 'run')} ({census.empty_runs:,} empty), "
+        f"{count(census.tasks, 'task')}, {count(census.systems, 'system')}",
+        bold=True,
+    )
+    say()
+    columns = ["system", "runs", "empty", "failed", "repeated", "missing"]
+    columns += [
+        name for name in ("unreviewed", "unpaired") if any(getattr(row, name) for row in summary.systems)
+    ]
+    rows = [[getattr(row, name) for name in columns] for row in summary.systems]
+    table([name.capitalize() for name in columns], rows[:_MOST_SYSTEMS])
+    if len(rows) > _MOST_SYSTEMS:
+        say(f"  and {len(rows) - _MOST_SYSTEMS:,} more; --json lists them all", dim=True)
+    say()
+    _print_findings(summary)
+    picked = ", picked to fit the runs (--rubric sets another)" if rubric_chosen else ""
+    prose(summary.rubric + picked, "Rubric:  ")
+    loads = ", ".join(f"{name} {items:,}" for name, items in summary.loads.items())
+    practice = f", after {count(summary.practice_items, 'practice item')}" if summary.practice_items else ""
+    prose(f"{count(census.items, 'item')} to review: {loads}{practice}", "Plan:    ")
+    if summary.audit:
+        prose(summary.audit.verdict, "Audit:   ", **({"fg": "yellow"} if summary.audit.leak else {}))
+
+
+def _print_findings(summary: "Summary") -> None:
+    intake = summary.intake
+    notes = [
+        f"{message.rstrip('.')} ({times:,}×)" if times > 1 else message
+        for message, times in intake.notices.items()
+    ]
+    if intake.outside_sample:
+        notes.append(f"{count(intake.outside_sample, 'run')} of tasks outside the sample stayed out.")
+    if intake.repeats:
+        notes.append(f"{count(intake.repeats, 'run')} came twice, with the same id and content: read once.")
+    if summary.already_read:
+        notes.append(f"Already in the study: {listed(summary.already_read, _MOST_LISTED)}")
+    for note in notes:
+        prose(note, "Note:    ")
+    _print_list(f"Passed over {count(len(intake.passed_over), 'file')}:", intake.passed_over)
+    _print_list(f"Skipped {count(len(intake.unreadable), 'unreadable record')}:", intake.unreadable)
+
+    warnings = list(intake.warnings)
+    if unreviewed := sum(row.unreviewed for row in summary.systems):
+        warnings.append(
+            f"{count(unreviewed, 'record')} came without content, and will stay unreviewed. Put the change "
+            "beside each: ID.diff, ID.patch or a folder ID/ for Hive; a file "
+            "of the same stem for Harness Bench."
+        )
+    if unpaired := sum(row.unpaired for row in summary.systems):
+        warnings.append(f"{count(unpaired, 'run')} had no rival on the same task, and will stay unreviewed.")
+    for warning in warnings:
+        warn(warning)
+    if notes or warnings or intake.passed_over or intake.unreadable:
+        say()
+
+
+def _print_list(title: str, lines: Sequence[str]) -> None:
+    if lines:
+        say(title)
+        for line in lines[:_MOST_LISTED]:
+            prose(line, "  ", dim=True)
+        if len(lines) > _MOST_LISTED:
+            say(f"  and {len(lines) - _MOST_LISTED:,} more; --json lists them all", dim=True)

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+from reviewer.cli.options import key_option, study_argument
+from reviewer.cli.printing import next_steps, progress_bar, prose, say, typed
+from reviewer.model.text import count
+
+
+@click.command()
+@study_argument()
+@click.option("--hide", multiple=True, required=True, metavar="WORD", help="Mask one more word.")
+@key_option
+def command(name: str, hide: tuple[str, ...], key_path: Path | None) -> None:
+    """Blind the items again with more words masked. Refused once a judgment or a packet exists."""
+    from reviewer.key.key import Key
+    from reviewer.organise.reblind import reblind
+    from reviewer.store.study import Study
+
+    with Study.open(name) as study, Key.open(study, key_path) as key, progress_bar() as progress:
+        changed, audit = reblind(study, key, hide, progress)
+    say(f"Blinded again: {count(changed, 'item')} changed.")
+    prose(audit.verdict, "Audit: ")
+    next_steps((typed("audit", name), "what still leaks") if audit.leak else (typed("status", name), "go on"))

@@ -1,0 +1,34 @@
+import click
+
+from reviewer.cli.options import as_option, restricted_option, study_argument
+from reviewer.cli.printing import next_steps, say, typed
+from reviewer.cli.terminal import require_terminal
+
+
+@click.command()
+@study_argument("STUDY|PACKET")
+@as_option("Who is scoring. By default the packet's holder, the only reviewer, or your login.")
+@restricted_option
+def command(name: str, person: str | None, restricted: bool) -> None:
+    """Open the scoring screen, on your first unscored item. Press ? there for the keys."""
+    from reviewer.review.people import default_reviewer
+    from reviewer.review.scoring import ScoringSession
+    from reviewer.store.study import Study
+
+    with Study.open(name, packets=True) as study:
+        session = ScoringSession(study, person or default_reviewer(study))
+        require_terminal()
+        study.database.check_writable()
+        from reviewer.tui.launch import score
+
+        score(session, restricted)
+        done, total, _ = session.progress()
+        say(f"{session.reviewer}: {done:,} of {total:,} done, and saved.")
+        if restricted:
+            return
+        if done < total:
+            next_steps((typed("score", name, "--as", session.reviewer), "go on from here"))
+        elif study.packet:
+            say(f"\nNext: send {study.path.name} back to the organiser.")
+        else:
+            next_steps((typed("status", name), "what the study needs now"))

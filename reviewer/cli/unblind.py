@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import click
+
+from reviewer.cli.advice import advice
+from reviewer.cli.options import key_option, study_argument
+from reviewer.cli.printing import next_steps, prose, say
+from reviewer.model.text import listed, one_line
+
+
+@click.command()
+@study_argument()
+@click.option(
+    "--early", metavar="REASON", help="Unblind though work is open. The reason goes into the report."
+)
+@key_option
+def command(name: str, early: str | None, key_path: Path | None) -> None:
+    """Open the key, on the record. It cannot be undone, and later answers are marked."""
+    from reviewer.key.key import Key
+    from reviewer.organise.unblind import unblind
+    from reviewer.store.study import Study
+
+    with Study.open(name) as study, Key.open(study, key_path) as key:
+        systems = sorted(set(key.systems_by_run().values()))
+        say(
+            "Unblinded. Answers given from now on are marked."
+            if unblind(study, early)
+            else "Already unblinded."
+        )
+        prose(listed(map(one_line, systems), 20), "Systems: ")
+        next_steps(*advice(name, study))
