@@ -75,7 +75,7 @@ class _Trajectories:
         costs: list[float | None] = []
         # A continuation that stands alone has its task only among the steps that it copied.
         first = next((step for step in objects_at(trajectory, "steps") if step.get("source") == "user"), {})
-        if not depth and not transcript.prompt and first.get("is_copied_context"):
+        if not depth and not transcript.asked and first.get("is_copied_context"):
             transcript.user(first.get("message"))
         whole = None
         while trajectory:

@@ -70,7 +70,7 @@ def _run(sample: Object, evaluation: Object, source: SourceFile) -> Run:
 
     transcript = Transcript(string_at(evaluation, "solver"))
     transcript.model = string_at(evaluation, "model")
-    transcript.prompt = _prompt(given, sample.get("choices"))
+    transcript.asked = [_prompt(given, sample.get("choices"))] if given else []
     transcript.fields = {
         f"score.{name}": at(score, "value") for name, score in object_at(sample, "scores").items()
     }

@@ -55,7 +55,7 @@ def _read_output(record: object, source: SourceFile) -> Run:
     )
     for event in _history(record):
         conversation.add(event)
-    transcript.prompt = transcript.prompt or task_in(string_at(record, "instruction"))
+    transcript.asked = transcript.asked or [task_in(string_at(record, "instruction"))]
     transcript.ended(string_at(record, "error"))
     cost_usd = number_at(record, "metrics", "accumulated_cost")
     return transcript.run(

@@ -88,7 +88,7 @@ class Conversation:
         )
         self.cost_usd = number_at(event, "llm_metrics", "accumulated_cost") or self.cost_usd
         if action == "message":
-            speaker = event.get("source") or ("agent" if transcript.prompt else "user")
+            speaker = event.get("source") or ("agent" if transcript.asked else "user")
             text = arguments.get("content")
             if speaker == "agent" and not string_at(text).startswith("Please continue"):
                 transcript.say(text)

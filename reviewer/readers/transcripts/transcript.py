@@ -1,7 +1,7 @@
 """Building a run from what was said and called, in the order in which a file tells it."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,12 +42,14 @@ class Transcript:
     """Takes any parsed JSON where it takes `object`."""
 
     def __init__(self, harness: str = "") -> None:
-        self.harness, self.model, self.work_tree, self.prompt = harness, "", "", ""
+        self.harness, self.model, self.work_tree = harness, "", ""
+        self.asked: list[str] = []  # the prompt, which may come in several messages
         self.template = ("", "")
         # How the run ended, where the file says; otherwise it is judged by whether the agent answered.
         self.status: Status | None = None
         self.fields: dict[str, Any] = {}
         self._steps: list[Step] = []
+        self._results: defaultdict[int, list[str]] = defaultdict(list)
         self._tools: dict[str, None] = {}
         self._by_id: dict[str, _Call] = {}
         self._waiting: deque[_Call] = deque()
@@ -67,7 +69,7 @@ class Transcript:
             self._steps.append(Step("user", text))
             self._answer, self._finished = None, False
         else:
-            self.prompt = "\n\n".join(filter(None, [self.prompt, prompts.task_in(text, self.template)]))
+            self.asked.append(prompts.task_in(text, self.template))
 
     def say(self, content: object, *, aside: bool = False) -> None:
         """An `aside` comes from a subagent, and is never the run's answer."""
@@ -172,13 +174,15 @@ class Transcript:
     def run(
         self, *, task: str = "", diff: str = "", cost_usd: float | None = None, seconds: float | None = None
     ) -> Run:
-        while self._early:
-            self._attach(self._lost_call(), *self._early.pop(next(iter(self._early))))
+        for unclaimed in self._early.values():
+            self._attach(self._lost_call(), *unclaimed)
         for call in self._written:
             if not call.answered:
                 self._attach(call, "No result came back.", failed=True, bare=True)
         status = self.status or ("ok" if self._finished or self._answer is not None else "incomplete")
         steps, output = list(self._steps), ""
+        for place, printed in self._results.items():
+            steps[place] = replace(steps[place], result="\n".join(filter(None, printed)))
         if self._answer is not None and status != "incomplete":
             output = steps.pop(self._answer).text
         if seconds is None and self._times and self._times[1] > self._times[0]:
@@ -191,7 +195,7 @@ class Transcript:
             harness=self.harness,
             model=self.model,
             status=status,
-            prompt=self.prompt.replace("\r\n", "\n"),
+            prompt="\n\n".join(self.asked).replace("\r\n", "\n"),
             diff=shell.diff_from_terminal(diff),
             output=output,
             steps=tuple(step for step in steps if step != Step("other", "")),
@@ -216,9 +220,7 @@ class Transcript:
             printed = Printed(results.trimmed(results.plain(text)))
         else:
             printed = results.unwrapped(step, call.tool, text, failed=failed)
-        self._steps[call.places[-1]] = replace(
-            step, result="\n".join(filter(None, [step.result, printed.text]))
-        )
+        self._results[call.places[-1]].append(printed.text)
         if failed or printed.failed:
             for place in call.places:
                 self._steps[place] = replace(self._steps[place], failed=True)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Step
 from reviewer.readers.transcripts.formats import TRANSCRIPT_FORMATS
-from tests.readers.transcripts import story
+from tests.readers.transcripts import examples, story
 from tests.readers.transcripts.examples import EXAMPLES
 from tests.readers.transcripts.files import read, read_one, write
 from tests.readers.transcripts.mutation import check_reading, mutated
@@ -104,7 +104,7 @@ def test_a_stream_that_stops_early_is_an_incomplete_run(name, tmp_path):
 
 
 def test_a_stray_record_among_runs_is_refused_by_its_line_or_counted(tmp_path):
-    files = {"runs.jsonl": [story.rollout(), {"note": "hello"}, story.rollout()]}
+    files = {"runs.jsonl": [examples.rollout(), {"note": "hello"}, examples.rollout()]}
     with pytest.raises(ReviewerError, match=r"runs.jsonl, line 2: .* not a run in the responses format"):
         read(tmp_path, files)
     runs, findings = read(tmp_path, skip_bad=True)

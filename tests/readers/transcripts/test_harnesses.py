@@ -6,9 +6,8 @@ import pytest
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Step
-from tests.readers.transcripts import examples as ex
-from tests.readers.transcripts import story
-from tests.readers.transcripts.files import read, read_one, zstd_archive
+from tests.readers.transcripts import examples, sessions, story
+from tests.readers.transcripts.files import read, read_one, write, zstd_archive
 
 ORPHAN = "a subagent or continuation file came without its parent, and is a run of its own"
 
@@ -21,7 +20,7 @@ def texts(run):
     return [step.text for step in run.steps] + [run.output]
 
 
-CONTINUATION = story.trajectory(
+CONTINUATION = examples.trajectory(
     [said(story.TASK, "user", is_copied_context=True), said("Three.")],
     agent={"name": "hermes", "extra": {"continuation_index": 1}},
     final_metrics={"total_cost_usd": 0.5},
@@ -30,16 +29,16 @@ CONTINUATION = story.trajectory(
 
 def test_continuations_and_subagents_join_their_parent(tmp_path):
     references = [{"trajectory_path": "a-helper.json"}, {"trajectory_id": "inner"}]
-    first = story.trajectory(
+    first = examples.trajectory(
         [
             said(story.TASK, "user"),
             said("One.", observation={"results": [{"subagent_trajectory_ref": references}]}),
         ],
-        subagent_trajectories=[story.trajectory([said("Embedded.")], trajectory_id="inner")],
+        subagent_trajectories=[examples.trajectory([said("Embedded.")], trajectory_id="inner")],
         continued_trajectory_ref="a-rest.json",
         final_metrics={"total_cost_usd": 0.2},
     )
-    helper = story.trajectory([said("Delegated.", "user"), said("Two.")])
+    helper = examples.trajectory([said("Delegated.", "user"), said("Two.")])
     run = read_one(tmp_path, {"main.json": first, "a-rest.json": CONTINUATION, "a-helper.json": helper})
     assert (run.prompt, texts(run), run.cost_usd) == (
         story.TASK,
@@ -55,15 +54,15 @@ def test_a_continuation_without_its_parent_is_a_run_and_says_so(tmp_path):
 
 def test_trajectories_that_refer_to_each_other_are_one_run(tmp_path):
     files = {
-        f"{a}.json": story.trajectory([said(a)], continued_trajectory_ref=f"{b}.json")
+        f"{a}.json": examples.trajectory([said(a)], continued_trajectory_ref=f"{b}.json")
         for a, b in ("ab", "ba")
     }
     assert texts(read_one(tmp_path, files)) == ["a", "b"]
 
 
 def test_a_reference_out_of_the_source_is_not_followed(tmp_path):
-    story.write(tmp_path, {"private.json": story.trajectory([said("Private.")])})
-    first = story.trajectory([said("One.")], continued_trajectory_ref="../private.json")
+    write(tmp_path, {"private.json": examples.trajectory([said("Private.")])})
+    first = examples.trajectory([said("One.")], continued_trajectory_ref="../private.json")
     (run,), findings = read(tmp_path / "runs", {"run.json": first})
     assert texts(run) == ["One."]
     assert any("missing" in notice for notice in findings.notices)
@@ -86,7 +85,9 @@ def test_a_reference_out_of_the_source_is_not_followed(tmp_path):
 )
 def test_terminus_replies_become_words_and_commands(reply, tmp_path):
     screen = {"results": [{"content": "New Terminal Output:\nme@box:/w# ls\na\n"}]}
-    run = read_one(tmp_path, {"run.json": story.trajectory([said(reply, observation=screen)], "terminus-2")})
+    run = read_one(
+        tmp_path, {"run.json": examples.trajectory([said(reply, observation=screen)], "terminus-2")}
+    )
     assert (run.status, run.steps) == ("ok", (Step("message", "Empty.\nList."), Step("run", "ls", "a")))
 
 
@@ -96,13 +97,13 @@ def test_what_harbor_appends_to_a_result_is_left_out(tmp_path):
         tool_calls=[{"tool_call_id": "c1", "function_name": "Bash", "arguments": {"command": "ls"}}],
         observation={"results": [{"content": "a\n\n[stdout]\na\n\n[error] tool reported failure"}]},
     )
-    run = read_one(tmp_path, {"run.json": story.trajectory([step], "claude-code")})
+    run = read_one(tmp_path, {"run.json": examples.trajectory([step], "claude-code")})
     assert run.steps == (Step("run", "ls", "a", failed=True),)
 
 
 def test_a_harbor_job_has_one_run_a_trial_whatever_the_trial_left(tmp_path):
     def ended(name, exception):
-        return story.trial_result(task_name=name, exception_info={"exception_type": exception})
+        return examples.trial_result(task_name=name, exception_info={"exception_type": exception})
 
     runs, findings = read(
         tmp_path,
@@ -110,11 +111,11 @@ def test_a_harbor_job_has_one_run_a_trial_whatever_the_trial_left(tmp_path):
             "result.json": {"n_total_trials": 3},
             "config.json": {},
             "a/result.json": ended("slow", "AgentTimeoutError"),
-            "a/agent/trajectory.json": story.atif(),
-            "a/agent/sessions/s1.jsonl": story.claude_log(),
+            "a/agent/trajectory.json": examples.atif(),
+            "a/agent/sessions/s1.jsonl": sessions.claude_log(),
             "b/result.json": ended("unbuilt", "RuntimeError"),
             "c/result.json": ended("unverified", "VerifierTimeoutError"),
-            "c/agent/claude-code.jsonl": story.claude_stream(),
+            "c/agent/claude-code.jsonl": sessions.claude_stream(),
             "c/artifacts/logs/model.patch": story.DIFF.encode(),
         },
     )
@@ -129,14 +130,14 @@ def test_a_harbor_job_has_one_run_a_trial_whatever_the_trial_left(tmp_path):
 def subagent_log(prompt="Delegated."):
     turns = [(1.2, "user", prompt), (1.4, "assistant", "From the subagent.")]
     return [
-        story.claude_line(second, role, {"type": "text", "text": text}, isSidechain=True, agentId="x")
+        sessions.claude_line(second, role, {"type": "text", "text": text}, isSidechain=True, agentId="x")
         for second, role, text in turns
     ]
 
 
 @pytest.mark.parametrize("place", ["s1/subagents/agent-x.jsonl", "agent-x.jsonl"])
 def test_a_claude_subagent_joins_its_session_in_order_of_time(place, tmp_path):
-    log = story.claude_log()
+    log = sessions.claude_log()
     log[4]["toolUseResult"] = {"agentId": "x"}
     run = read_one(
         tmp_path, {"s1.jsonl": log, place: subagent_log(), "agent-w.jsonl": subagent_log("Warmup")}
@@ -150,25 +151,27 @@ def test_a_claude_subagent_alone_is_a_run_and_says_so(tmp_path):
 
 
 def test_lines_repeated_by_resuming_and_lines_the_harness_injects_are_no_steps(tmp_path):
-    injected = story.claude_line(9, "user", {"type": "text", "text": "A skill's text."}, isMeta=True)
+    injected = sessions.claude_line(9, "user", {"type": "text", "text": "A skill's text."}, isMeta=True)
     assert (
-        read_one(tmp_path, {"s1.jsonl": [*story.claude_log(), injected, *story.claude_log()]}).steps
+        read_one(tmp_path, {"s1.jsonl": [*sessions.claude_log(), injected, *sessions.claude_log()]}).steps
         == story.STEPS
     )
 
 
 def test_streams_appended_to_one_file_are_separate_runs(tmp_path):
-    runs, _ = read(tmp_path, {"all.jsonl": story.claude_stream("s1") + story.claude_stream("s2")})
+    runs, _ = read(tmp_path, {"all.jsonl": sessions.claude_stream("s1") + sessions.claude_stream("s2")})
     assert [run.steps for run in runs] == [story.STEPS, story.STEPS]
 
 
 def test_a_codex_command_that_never_completed_is_kept(tmp_path):
-    assert read_one(tmp_path, {"run.jsonl": story.codex_exec()[:5]}).steps[-1] == Step("run", story.COMMAND)
+    assert read_one(tmp_path, {"run.jsonl": sessions.codex_exec()[:5]}).steps[-1] == Step(
+        "run", story.COMMAND
+    )
 
 
 def test_an_openhands_error_is_not_blamed_on_the_call_before_it(tmp_path):
     error = {"observation": "error", "content": "Parameter 'command' is expected to be one of", "extras": {}}
-    run = read_one(tmp_path, {"run.json": [*story.openhands_events()[:3], error]})
+    run = read_one(tmp_path, {"run.json": [*examples.openhands_events()[:3], error]})
     assert run.steps == (story.SAID, story.READ, Step("other", "", "The call was malformed.", failed=True))
 
 
@@ -184,26 +187,26 @@ def exited(record, status):
 
 
 def inspect_log(**more):
-    return story.INSPECT_HEADER | {"samples": [story.inspect_sample(**more)]}
+    return examples.INSPECT_HEADER | {"samples": [examples.inspect_sample(**more)]}
 
 
 @pytest.mark.parametrize(
     ("record", "status"),
     [
-        (exited(story.mini_swe_agent(), "LimitsExceeded"), "failed"),
-        (exited(story.mini_swe_agent(), "RateLimitError"), "error"),
-        (exited(story.mini_swe_agent(), "Timeout"), "timeout"),
-        (exited(story.swe_agent(), "submitted (exit_cost)"), "failed"),
-        (exited(story.swe_agent(), None), "incomplete"),
-        (story.openhands_output() | {"error": "RuntimeError: Agent reached maximum iteration"}, "failed"),
-        (story.openhands_output() | {"error": f"AuthenticationError: bad key {story.KEY}"}, "error"),
-        (story.rollout() | {"agent_timed_out": True}, "timeout"),
+        (exited(examples.mini_swe_agent(), "LimitsExceeded"), "failed"),
+        (exited(examples.mini_swe_agent(), "RateLimitError"), "error"),
+        (exited(examples.mini_swe_agent(), "Timeout"), "timeout"),
+        (exited(examples.swe_agent(), "submitted (exit_cost)"), "failed"),
+        (exited(examples.swe_agent(), None), "incomplete"),
+        (examples.openhands_output() | {"error": "RuntimeError: Agent reached maximum iteration"}, "failed"),
+        (examples.openhands_output() | {"error": f"AuthenticationError: bad key {story.KEY}"}, "error"),
+        (examples.rollout() | {"agent_timed_out": True}, "timeout"),
         (inspect_log(limit={"type": "time"}), "timeout"),
         (inspect_log(limit={"type": "token"}), "failed"),
         (inspect_log(error={"message": "Boom."}), "error"),
         (inspect_log(output={"choices": [{"stop_reason": "content_filter"}]}), "refused"),
-        ([*story.claude_stream()[:-1], {"type": "result", "subtype": "error_max_turns"}], "failed"),
-        ([*story.codex_exec()[:-1], {"type": "turn.failed"}], "error"),
+        ([*sessions.claude_stream()[:-1], {"type": "result", "subtype": "error_max_turns"}], "failed"),
+        ([*sessions.codex_exec()[:-1], {"type": "turn.failed"}], "error"),
     ],
 )
 def test_how_a_run_ended_becomes_its_status(record, status, tmp_path):
@@ -213,7 +216,7 @@ def test_how_a_run_ended_becomes_its_status(record, status, tmp_path):
 
 
 def test_the_last_turn_of_a_chat_may_be_in_its_response(tmp_path):
-    *messages, last = story.chat_messages()
+    *messages, last = examples.chat_messages()
     run = read_one(
         tmp_path,
         {"run.json": {"messages": messages, "response": {"model": "m", "choices": [{"message": last}]}}},
@@ -222,7 +225,7 @@ def test_the_last_turn_of_a_chat_may_be_in_its_response(tmp_path):
 
 
 def test_a_record_with_a_task_column_is_a_row_of_a_run_table(tmp_path):
-    row = {"task": "t", "system": "s", "status": "timeout", "messages": story.chat_messages()}
+    row = {"task": "t", "system": "s", "status": "timeout", "messages": examples.chat_messages()}
     run = read_one(tmp_path, {"runs.jsonl": [row]})
     assert (run.task, run.system, run.status, run.steps) == ("t", "s", "timeout", story.STEPS)
 
@@ -236,24 +239,24 @@ def test_an_inspect_prompt_holds_the_choices_and_not_the_solver_template(tmp_pat
 
 
 def packed(sample, claimed_size=None):
-    return zstd_archive(ex.INSPECT_HEADER, sample, claimed_size)
+    return zstd_archive(examples.INSPECT_HEADER, sample, claimed_size)
 
 
 def test_an_inspect_archive_packed_with_zstd_is_read(tmp_path):
-    assert read_one(tmp_path, {"log.eval": packed(story.inspect_sample())}).steps == story.STEPS
+    assert read_one(tmp_path, {"log.eval": packed(examples.inspect_sample())}).steps == story.STEPS
 
 
 @pytest.mark.parametrize(
     ("archive", "message"),
     [
-        (packed(story.inspect_sample(), claimed_size=10), r"samples/1.json: it is damaged"),
+        (packed(examples.inspect_sample(), claimed_size=10), r"samples/1.json: it is damaged"),
         (
-            packed(story.inspect_sample(), claimed_size=limits.FILE_BYTES + 1),
+            packed(examples.inspect_sample(), claimed_size=limits.FILE_BYTES + 1),
             "more than the limit of 512 MB",
         ),
-        (packed(story.inspect_sample(), claimed_size=limits.DECOMPRESSED_BYTES + 1), "limit of 1,024 MB"),
+        (packed(examples.inspect_sample(), claimed_size=limits.DECOMPRESSED_BYTES + 1), "limit of 1,024 MB"),
         (packed(json.loads("[" * 300 + "]" * 300)), "nested more than"),
-        (packed(story.inspect_sample())[:-40], r"log.eval: this Inspect log is damaged or cut short"),
+        (packed(examples.inspect_sample())[:-40], r"log.eval: this Inspect log is damaged or cut short"),
     ],
     ids=["understated size", "large member", "large archive", "deep nesting", "cut short"],
 )
@@ -265,7 +268,7 @@ def test_a_bad_archive_is_refused_with_its_cause(archive, message, tmp_path):
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 def test_an_unfinished_archive_gives_the_last_version_of_each_sample(tmp_path):
     with zipfile.ZipFile(tmp_path / "log.eval", "w") as archive:
-        archive.writestr("_journal/start.json", json.dumps(story.INSPECT_HEADER))
-        archive.writestr("samples/1.json", json.dumps(story.inspect_sample(error={"message": "Boom."})))
-        archive.writestr("samples/1.json", json.dumps(story.inspect_sample()))
+        archive.writestr("_journal/start.json", json.dumps(examples.INSPECT_HEADER))
+        archive.writestr("samples/1.json", json.dumps(examples.inspect_sample(error={"message": "Boom."})))
+        archive.writestr("samples/1.json", json.dumps(examples.inspect_sample()))
     assert read_one(tmp_path, {}).status == "ok"
