@@ -18,8 +18,6 @@ from reviewer.store.study import Study
 # One request and what came of it: the prompt as sent and its hash, the raw reply, tokens and seconds.
 Call = Mapping[str, Any]
 
-# Failures that came with a reply, which was paid for and would most likely come again.
-REPLIED = ("unparsable", "refused", "cut-off")
 # Half a pair, kept so that it is not paid for again. It is no failure.
 INTERRUPTED = "interrupted"
 

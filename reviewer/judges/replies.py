@@ -1,0 +1,108 @@
+"""From a model's reply to its answers. Tolerant of wrapping; whatever is unclear is refused."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from reviewer.judges.prompt import FENCED, reason_key
+from reviewer.model.errors import ReviewerError
+from reviewer.model.record import Sheet
+from reviewer.model.rubric import Answer, Criterion
+from reviewer.model.text import listed
+
+_Said = list[tuple[str, Any]]
+
+_THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL)
+_OBJECT_START = re.compile(r'\{\s*"')
+_TRIMMINGS = " \t\r\n*_`\"'"
+_ANSWER_KEYS = ("answer", "value", "score")
+# Each failed start is read afresh, so a reply made of them would take quadratic time.
+_MOST_OBJECTS = 200
+
+
+class Unparsable(Exception):
+    """The message says what was wrong with the reply."""
+
+
+class _Members(_Said):
+    """A JSON object that keeps both values of a repeated key, where `dict` would pick one."""
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_Members, strict=False)
+
+
+def parse_reply(reply: str, criteria: Sequence[Criterion]) -> Sheet:
+    """Reads JSON objects; failing those, `ID: ANSWER` lines; failing those, a lone question's bare answer."""
+    text = _THINKING.sub("", FENCED.sub("", reply)).strip()
+    by_key = {criterion.id.casefold(): criterion for criterion in criteria}
+    required = [criterion for criterion in criteria if not criterion.optional]
+    readings = (list(_json_members(text)), list(_lines(text)))
+    said = next((each for each in readings if any(key in by_key for key, _ in each)), [])
+    if not said:
+        return Sheet(_bare_answer(text, required))
+
+    answers: dict[str, Answer] = {}
+    for key, given in said:
+        if (criterion := by_key.get(key)) and given not in (None, ""):
+            for answer in _answers(criterion, given):
+                if answers.setdefault(criterion.id, answer) != answer:
+                    raise Unparsable(f"the reply gives two different answers to {criterion.id}")
+    if missing := [criterion.id for criterion in required if criterion.id not in answers]:
+        raise Unparsable(f"the reply has no answer to {listed(missing)}")
+    reasons = [given for key, given in said if key == reason_key(criteria) and isinstance(given, str)]
+    return Sheet(answers, {"": "\n".join(reasons)} if any(reasons) else {})
+
+
+def _json_members(text: str) -> Iterator[tuple[str, Any]]:
+    position = 0
+    for _ in range(_MOST_OBJECTS):
+        start = _OBJECT_START.search(text, position)
+        if start is None:
+            return
+        try:
+            members, position = _DECODER.raw_decode(text, start.start())
+        except json.JSONDecodeError as fault:
+            # Not from the next brace: an object quoted inside a broken one is no answer.
+            position = max(fault.pos, start.end())
+            continue
+        except (ValueError, RecursionError):
+            break
+        for key, value in members:
+            inner = value if key == "answers" and isinstance(value, _Members) else [(key, value)]
+            yield from ((name.strip().casefold(), each) for name, each in inner)
+    raise Unparsable("the reply's JSON is too large or too deep")
+
+
+def _lines(text: str) -> Iterator[tuple[str, Any]]:
+    for line in text.split("\n"):
+        key, colon, value = line.partition(":")
+        if colon:
+            yield key.strip(_TRIMMINGS + "-").casefold(), _trimmed(value)
+
+
+def _trimmed(text: str) -> str:
+    return text.strip(_TRIMMINGS).rstrip(".,").strip(_TRIMMINGS)
+
+
+def _bare_answer(text: str, required: Sequence[Criterion]) -> dict[str, Answer]:
+    if len(required) == 1 and required[0].type != "text" and (bare := _trimmed(text)):
+        try:
+            return {required[0].id: required[0].parse(bare)}
+        except ReviewerError:
+            pass
+    raise Unparsable("the reply holds no answer in the form asked for" if text else "the reply is empty")
+
+
+def _answers(criterion: Criterion, given: Any) -> Iterator[Answer]:
+    if isinstance(given, _Members):
+        values = [value for key, value in given if key in _ANSWER_KEYS and value is not None]
+    elif criterion.type == "checklist" and isinstance(given, str) and given.startswith("["):
+        values = [[_trimmed(part) for part in given.strip("[]").split(",") if part.strip()]]
+    else:
+        values = [given]
+    for value in values:
+        try:
+            yield criterion.parse(value)
+        except ReviewerError:
+            raise Unparsable(f"the reply's answer to {criterion.id} is not one that it allows") from None

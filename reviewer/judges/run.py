@@ -1,0 +1,199 @@
+"""One run of a judge: each reply goes on the record as it arrives."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from reviewer.judges.concealing import Concealer
+from reviewer.judges.pacing import Pace, Pacer
+from reviewer.judges.plan import Plan, Question, prompts_for
+from reviewer.judges.prompt import estimated_tokens
+from reviewer.judges.record import INTERRUPTED, Call, Definition, Failure, Recorder, setbacks
+from reviewer.judges.replies import Unparsable, parse_reply
+from reviewer.judges.transport import Ask, Connection, NoReply
+from reviewer.model.errors import ReviewerError
+from reviewer.model.hashing import sha256
+from reviewer.model.record import Sheet
+from reviewer.model.rubric import Answer, Rubric
+from reviewer.review.sheets import turned_sheet
+from reviewer.store.study import Study
+
+_FAULTS = {"refused": "the model declined to answer", "cut-off": "the reply was cut off at its limit"}
+_DETAIL_CHARACTERS = 400
+# With this many questions in a row left without a reply, the rest would fare no better.
+_HOPELESS = 20
+# No tokenizer is this thrifty: a server that counts so few has dropped part of the prompt.
+_SUSPECT_SHARE = 0.4
+
+
+@dataclass
+class Tally:
+    answered: int = 0
+    failures: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, tuple[str, Failure]] = field(
+        default_factory=dict
+    )  # by reason: an item, and its failure
+    calls: int = 0  # that got a reply
+    tokens_in: int = 0
+    tokens_out: int = 0
+    tokens_estimated: bool = False  # some reply came without a count
+    maybe_cut: int = 0  # prompts that the server seems to have shortened
+    orders_differed: int = 0
+    interrupted: bool = False
+    halted_by: ReviewerError | None = None
+
+
+class JudgeRun:
+    def __init__(
+        self, study: Study, name: str, definition: Definition, pace: Pace, conceal: Concealer
+    ) -> None:
+        self._study, self._name, self._definition, self._conceal = study, name, definition, conceal
+        self._rubric = study.rubric
+        self._recorder = Recorder(study, name, definition, study.revisions.number)
+        self._concurrency, self._pacer = pace.concurrency, Pacer(pace)
+        self._workers: list[asyncio.Task[None]] = []
+        self._unreplied = 0
+        self.tally = Tally()
+
+    async def run(self, plan: Plan, connection: Connection, progress: Callable[[int], None]) -> Tally:
+        self._record_too_long(plan)
+        waiting, before = iter(plan.questions), self.tally.failures.total()
+
+        def report() -> None:
+            progress(self.tally.answered + self.tally.failures.total() - before)
+
+        if plan.questions:
+            async with connection as ask:
+                self._workers = [
+                    asyncio.create_task(self._work(ask, waiting, report)) for _ in range(self._concurrency)
+                ]
+                for outcome in await asyncio.gather(*self._workers, return_exceptions=True):
+                    if isinstance(outcome, Exception):
+                        raise outcome
+        return self.tally
+
+    def stop(self) -> int:
+        """Ask nothing more, but keep the replies to the calls under way. Gives how many those are."""
+        self.tally.interrupted = True
+        self._pacer.stopping.set()
+        return self._pacer.under_way
+
+    def abandon(self) -> None:
+        self.stop()
+        for worker in self._workers:
+            worker.cancel()
+
+    def _record_too_long(self, plan: Plan) -> None:
+        earlier = setbacks(self._study, self._name) if plan.too_long else {}
+        with self._study.transaction():
+            for question, needed in plan.too_long:
+                failure = Failure("too-long", f"it needs about {needed:,} tokens", question.paid)
+                if earlier.get((question.item.code, question.stage)) != failure:
+                    self._recorder.failure(question.item, question.stage, failure)
+                self._count(question, failure)
+
+    async def _work(self, ask: Ask, waiting: Iterator[Question], report: Callable[[], None]) -> None:
+        try:
+            while not self._pacer.stopping.is_set() and (question := next(waiting, None)):
+                await self._settle(ask, question)
+                report()
+        except ReviewerError as error:
+            said = ReviewerError(self._short(error.cause), error.cure, self._conceal(error.place))
+            self.tally.halted_by = self.tally.halted_by or said
+            self._pacer.stopping.set()
+        except Exception:
+            self._pacer.stopping.set()
+            raise
+
+    async def _settle(self, ask: Ask, question: Question) -> None:
+        item, stage, calls = question.item, question.stage, list(question.paid)
+        prompts = prompts_for(self._study, self._definition.prompt[stage], item, stage)
+        try:
+            for prompt in prompts[len(calls) :]:
+                await self._call(ask, question, prompt, calls)
+        except NoReply as fault:
+            self._fail(question, Failure(fault.reason, self._short(fault.detail), calls))
+        except (ReviewerError, asyncio.CancelledError):
+            self._fail(question, Failure(INTERRUPTED, "", calls))
+            raise
+        else:
+            self._recorder.answer(item, stage, self._sheet(calls), calls)
+            self.tally.answered += 1
+
+    async def _call(self, ask: Ask, question: Question, prompt: str, calls: list[Call]) -> None:
+        """Adds to `calls` whenever there was a reply, usable or not."""
+        reply, seconds, attempts = await self._pacer.call(ask, prompt)
+        call: dict[str, Any] = {
+            **self._conceal({"prompt": prompt, "reply": reply.text, "served_by": reply.model}),
+            "prompt_sha256": sha256(prompt),
+            "tokens_in": reply.tokens_in,
+            "tokens_out": reply.tokens_out,
+            "seconds": round(seconds, 3),
+            "attempts": attempts,
+        }
+        calls.append(call)
+        self._unreplied, expected, tally = 0, estimated_tokens(prompt), self.tally
+        tally.calls += 1
+        tally.tokens_in += reply.tokens_in or expected
+        tally.tokens_out += reply.tokens_out or estimated_tokens(reply.text)
+        tally.tokens_estimated |= not reply.tokens_in
+        tally.maybe_cut += (reply.tokens_in or expected) < _SUSPECT_SHARE * expected
+        if reply.fault:
+            raise NoReply(reply.fault, _FAULTS[reply.fault])
+        try:
+            sheet = parse_reply(reply.text, self._rubric.in_stage(question.stage))
+        except Unparsable as fault:
+            raise NoReply("unparsable", str(fault)) from None
+        call["reason"] = self._conceal(sheet.notes.get("", ""))
+        call["answers"] = {
+            name: self._conceal(answer) if self._rubric.by_id[name].type == "text" else answer
+            for name, answer in sheet.answers.items()
+        }
+
+    def _sheet(self, calls: Sequence[Call]) -> Sheet:
+        answers = calls[0]["answers"]
+        if len(calls) == 2:
+            answers, differed = _from_both_orders(answers, calls[1]["answers"], self._rubric)
+            self.tally.orders_differed += differed
+        notes = {"": calls[0]["reason"]} if calls[0]["reason"] else {}
+        return Sheet(answers, notes, seconds=sum(call["seconds"] for call in calls))
+
+    def _fail(self, question: Question, failure: Failure) -> None:
+        if failure.reason != INTERRUPTED or len(failure.calls) > len(question.paid):
+            self._recorder.failure(question.item, question.stage, failure)
+        if failure.reason == INTERRUPTED:
+            return
+        self._count(question, failure)
+        self._unreplied += failure.reason not in ("unparsable", "too-long", *_FAULTS)
+        if failure.reason == "unreachable" and not self.tally.calls:
+            cure = "Check that the server is running, and that --base-url is its address."
+            raise ReviewerError(f"it cannot be reached ({failure.detail})", cure, self._definition.endpoint)
+        if self._unreplied >= _HOPELESS:
+            raise ReviewerError(
+                f"{_HOPELESS} calls in a row failed; the last: {failure.detail}", "Mend that first."
+            )
+
+    def _count(self, question: Question, failure: Failure) -> None:
+        self.tally.failures[failure.reason] += 1
+        self.tally.examples.setdefault(failure.reason, (question.item.code, failure))
+
+    def _short(self, detail: str) -> str:
+        """Concealed before it is cut, as half a key would no longer be recognised."""
+        return " ".join(self._conceal(detail).split())[:_DETAIL_CHARACTERS]
+
+
+def _from_both_orders(
+    first: dict[str, Answer], second: dict[str, Answer], rubric: Rubric
+) -> tuple[dict[str, Answer], bool]:
+    """What stands, and whether the orders differed. A preference that turns with the order is a tie."""
+    other, standing, differed = turned_sheet(Sheet(second), rubric).answers, {}, False
+    for name, answer in first.items():
+        if rubric.by_id[name].type == "text" or other.get(name) == answer:
+            standing[name] = answer
+            continue
+        differed = True
+        if rubric.by_id[name].is_preference and name in other:
+            standing[name] = "tie"
+    return standing, differed

@@ -1,0 +1,32 @@
+"""What an endpoint and a command have in common."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+
+from reviewer.model.limits import MB
+
+REPLY_BYTES = 1 * MB
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    tokens_in: int | None = None
+    tokens_out: int | None = None
+    model: str = ""  # as the server names it, often with a version
+    fault: str = ""  # "refused" or "cut-off": paid for, but not to be read
+
+
+class NoReply(Exception):
+    """This call failed. A fault that would fail every call is a ReviewerError instead."""
+
+    def __init__(
+        self, reason: str, detail: str, *, transient: bool = False, wait: float | None = None
+    ) -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail, self.transient, self.wait = reason, detail, transient, wait
+
+
+Ask = Callable[[str], Awaitable[Reply]]
+Connection = AbstractAsyncContextManager[Ask]
