@@ -1,7 +1,6 @@
-"""reviewer export"""
+"""`reviewer export`"""
 
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,9 +51,9 @@ def command(
     key_path: Path | None,
 ) -> None:
     """Write every run with its judgments, rulings and final answers."""
-    from reviewer.key.key import Key
     from reviewer.results.export.destination import check_file
     from reviewer.results.export.records import Records
+    from reviewer.results.export.sealed import unblinded_key
     from reviewer.store.study import Study
 
     output = None if output == Path("-") else output
@@ -76,7 +75,7 @@ def command(
         return
     if output:
         check_file(output)
-    with Study.open(name) as study, Key.open(study, key_path) if study.unblinded else nullcontext() as key:
+    with Study.open(name) as study, unblinded_key(study, key_path) as key:
         records = Records(study, key, anonymous=anonymous, fields=fields)
     _write_records(name, records, form, long, output)
 

@@ -55,11 +55,16 @@ def without_secrets(value: Any) -> Any:
     return mask_secrets(value) if isinstance(value, str) else value
 
 
+def is_simulated(name: str) -> bool:
+    return "simulated" in name.casefold()
+
+
 def _aliases(study: Study) -> dict[str, str]:
     """Numbered by the random ids of the enrolments, so that the numbers owe nothing to the names."""
     aliases: dict[str, str] = {}
     by_person: dict[str, str] = {}
     for role in ("reviewer", "adjudicator"):
         for number, entry in enumerate(sorted(study.log.entries("enrolled", role=role)), 1):
-            aliases[entry.author] = by_person.setdefault(entry.author.casefold(), f"{role}-{number}")
+            alias = f"{'simulated-' * is_simulated(entry.author)}{role}-{number}"
+            aliases[entry.author] = by_person.setdefault(entry.author.casefold(), alias)
     return aliases

@@ -1,0 +1,62 @@
+"""`reviewer report`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reviewer.cli.options import key_option, output_option, study_argument
+from reviewer.cli.printing import next_steps, prose, say, typed
+from reviewer.model.errors import ReviewerError
+from reviewer.model.text import one_line
+
+if TYPE_CHECKING:
+    from reviewer.results.report.facts import Extra
+    from reviewer.results.report.render import Form
+
+_FORMS: dict[str, "Form"] = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md"}
+
+
+@click.command()
+@study_argument()
+@output_option("The file to write: .html or .md.", required=True)
+@click.option(
+    "--include",
+    "extras",
+    type=click.Choice(["names", "notes", "prompts", "code"], case_sensitive=False),
+    multiple=True,
+    help="Publish this too. Can be repeated.",
+)
+@click.option("--by", metavar="FIELD", help="Also compare within each value of this field.")
+@key_option
+def command(
+    name: str, output: Path, extras: tuple["Extra", ...], by: str | None, key_path: Path | None
+) -> None:
+    """Write the finding, and all that a sceptical reader needs, as one file.
+
+    It holds no prompts, code, notes or reviewers' names unless you include them. A study that is
+    still blind gets an interim report, which names no system.
+    """
+    from reviewer.results.export.destination import check_file, write_file
+    from reviewer.results.export.sealed import unblinded_key
+    from reviewer.results.report.compose import compose
+    from reviewer.results.report.render import render
+    from reviewer.store.study import Study
+
+    form = _FORMS.get(output.suffix.lower())
+    if form is None:
+        cure = "End its name in .html or .md. For a PDF, print the HTML from a browser."
+        raise ReviewerError("a report is HTML or Markdown", cure, str(output))
+    check_file(output)
+    with Study.open(name) as study, unblinded_key(study, key_path) as key:
+        report = compose(study, key, extras, by)
+    write_file(output, [render(report, form)])
+    prose(one_line(report.finding), bold=True)
+    say(f"Wrote {one_line(str(output))}.")
+    if key:
+        where = ("--key", key_path) if key_path else ()
+        next_steps(
+            (typed("export", name, *where, "--anonymous", "-o", "records.jsonl"), "the records behind it")
+        )
+    else:
+        next_steps((typed("status", name), "what is left before unblinding"))

@@ -1,0 +1,119 @@
+"""The report's front page, and its sections in order."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from reviewer.key.key import Key
+from reviewer.model.text import count, listed
+from reviewer.results.claim_figures import PERMITS
+from reviewer.results.report.blocks import Block, Report, Section
+from reviewer.results.report.facts import Extra, Facts, gather
+from reviewer.results.report.figures import moment
+from reviewer.results.report.sections import (
+    appendix,
+    blind,
+    claim,
+    judges,
+    methods,
+    record,
+    results,
+    reviews,
+    runs,
+)
+from reviewer.store.entries import now
+from reviewer.store.study import Study
+from reviewer.version import __version__
+
+_LEFT_OUT: dict[Extra, str] = {
+    "prompts": "prompts",
+    "code": "code",
+    "notes": "notes",
+    "names": "reviewers' names",
+}
+
+
+def compose(study: Study, key: Key | None, extras: Collection[Extra] = (), by: str | None = None) -> Report:
+    """Without the key, an interim report that names no system."""
+    facts = gather(study, key, extras, by)
+    found, census = facts.unblinded.comparison if facts.unblinded else None, study.census
+    sizes = {
+        "system": census.systems,
+        "task": census.tasks,
+        "run": census.runs,
+        facts.who: sum(effort.items > 0 for effort in facts.tally.efforts.values()),
+        "judgment": facts.tally.judgments,
+    }
+    left_out = listed(words for extra, words in _LEFT_OUT.items() if extra not in extras)
+    return Report(
+        title=study.name,
+        kind="Blinded review" if found else "Blinded review: interim report",
+        question=found.claim.question if found else "",
+        sizes=[(f"{number:,}", noun if number == 1 else noun + "s") for noun, number in sizes.items()],
+        finding=found.finding if found else _progress(facts),
+        footer=f"Made by reviewer {__version__} on {moment(now())}."
+        + f" It leaves out {left_out}." * bool(left_out),
+        cautions=list(_cautions(facts)),
+        sections=[
+            Section(anchor, title, kept)
+            for anchor, title, blocks in _sections(facts)
+            if (kept := list(blocks))
+        ],
+        claim_level=found.claim.level if found else "",
+        permits=found.claim.permits if found else "",
+        levels=list(PERMITS),
+    )
+
+
+def _sections(facts: Facts) -> Iterator[tuple[str, str, Iterable[Block]]]:
+    opened = facts.unblinded
+    if opened:
+        yield "results", "Results", results.results(facts, opened)
+        yield "claim", "What may be claimed", claim.claim(facts, opened)
+    yield (
+        "runs",
+        "What became of every run",
+        runs.runs(facts, opened) if opened else runs.runs_while_blind(facts),
+    )
+    yield "agreement", "Agreement", reviews.agreement(facts)
+    yield "disputes", "Disputes and rulings", reviews.disputes(facts)
+    yield "blind", "The blind", blind.blind(facts, opened) if opened else blind.blind_while_blind(facts)
+    yield "judges", "Model judges" if facts.study.people("judge") else "Accuracy", judges.judges(facts)
+    yield "reviewers", "Reviewers and their time", reviews.reviewers(facts)
+    yield "rubric", "Rubric", record.rubric(facts)
+    if opened:
+        yield "methods", "Methods", methods.methods(facts, opened)
+    yield "record", "Hashes and versions", record.record(facts)
+    yield "items", "Items", appendix.appendix(facts)
+
+
+def _progress(facts: Facts) -> str:
+    assignments, people = facts.study.assignments, facts.study.people("reviewer")
+    total, left = sum(map(assignments.total, people)), sum(map(assignments.unfinished, people))
+    disputes = count(facts.tally.open_disputes, "item") if facts.tally.open_disputes else "nothing"
+    return (
+        "The study is still blind, so this report names no system and compares none. "
+        f"Done so far: {total - left:,} of {count(total, 'assignment')}, with {disputes} in dispute."
+    )
+
+
+def _cautions(facts: Facts) -> Iterator[str]:
+    """What would change how a reader takes the finding must not be left for page six."""
+    tally, opened = facts.tally, facts.unblinded
+    if facts.simulated:
+        yield f"The answers of {count(facts.simulated, 'reviewer')} were simulated: this is no real result."
+    if opened:
+        yield from opened.comparison.notes
+        yield from filter(None, [blind.early_unblinding(facts, opened)])
+        stages = (opened.key.get("audit") or {}).get("stages", {})
+        if leaking := [stage for stage, found in stages.items() if found["leak"]]:
+            yield f"The audit could tell systems apart at the {listed(leaking)} stage, and so may reviewers."
+        if opened.guesses and opened.guesses.guessable:
+            yield opened.guesses.finding
+    if late := tally.marks["after-unblinding"] + tally.rulings["after-unblinding"]:
+        yield f"Given after unblinding: {count(late, 'judgment or ruling', 'judgments or rulings')}."
+    if amended := facts.study.revisions.number - 1:
+        yield f"The rubric has {count(amended, 'amendment')}, listed under “Rubric”."
+    if tally.imported:
+        yield (
+            f"Imported from a table: {tally.imported:,} of {count(tally.judgments, 'judgment')}. "
+            "The record cannot show what their authors saw."
+        )

@@ -1,0 +1,73 @@
+"""Blocks to HTML or Markdown. Every string passes through here, to be masked and escaped."""
+
+import re
+from typing import Literal
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from reviewer.blinding.secrets import mask_secrets
+from reviewer.model.text import visible
+from reviewer.results.report.blocks import Axis, Mark, Report
+
+Form = Literal["html", "md"]
+
+# `_` inside a word is no emphasis, and names read better without a backslash in them.
+_MARKUP = re.compile(
+    r"[\\`*\[\]|~#${]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(|:(?=//)|(?<=www)\.|^[-+](?=[\s-]|$)|!(?=\[)", re.I
+)
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
+_ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
+_TEXT_PLOT = 21
+_SIGNS = {"diamond": "◆", "filled": "●", "hollow": "○"}
+
+
+def render(report: Report, form: Form) -> str:
+    environment = Environment(
+        loader=PackageLoader("reviewer.results.report"),
+        autoescape=form == "html",
+        finalize=_as_html if form == "html" else _as_markdown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(kind=lambda block: type(block).__name__, fenced=_fenced)
+    environment.globals.update(text_plot=_text_plot)
+    return environment.get_template(f"report.{form}.jinja").render(report=report)
+
+
+def _safe(text: str) -> str:
+    return visible(mask_secrets(text))
+
+
+def _as_html(value: object) -> object:
+    return escape(_safe(value)) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _as_markdown(value: object) -> object:
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    text = " ".join(_safe(value).split())
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text)).translate(_ENTITIES)
+
+
+def _fenced(text: str) -> Markup:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return Markup(f"{fence}text\n{_safe(text).rstrip()}\n{fence}")
+
+
+def _text_plot(mark: Mark | None, axis: Axis) -> Markup:
+    if mark is None or mark.value is None:
+        return Markup()
+
+    def at(value: float) -> int:
+        return round(axis.share(value) * (_TEXT_PLOT - 1))
+
+    cells = ["·"] * _TEXT_PLOT
+    for place in range(at(mark.ci[0]), at(mark.ci[1]) + 1) if mark.ci else ():
+        cells[place] = "─"
+    if axis.line is not None:
+        cells[at(axis.line)] = "┼" if cells[at(axis.line)] == "─" else "│"
+    cells[at(mark.value)] = _SIGNS[mark.shape]
+    return Markup(f"`{''.join(cells)}`")

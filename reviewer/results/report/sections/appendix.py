@@ -1,0 +1,87 @@
+"""What is published only when asked for: people's notes, the prompts, and the work itself."""
+
+from collections.abc import Iterator, Sequence
+
+from reviewer.key.identity import Identity
+from reviewer.model.item import Section
+from reviewer.model.text import count
+from reviewer.results.export.said import Said
+from reviewer.results.report.blocks import Block, Fold, Heading, Paragraph, Terms, Verbatim
+from reviewer.results.report.facts import Facts
+from reviewer.review.standing import Standing
+
+_MOST_ITEMS = 300
+_LONGEST_TEXT = 20_000
+
+
+def appendix(facts: Facts) -> Iterator[Block]:
+    study, extras = facts.study, facts.extras
+    if not {"notes", "prompts", "code"} & {*extras}:
+        return
+    said = Said(study.revisions, facts.redactor, facts.unblinded is not None, study.design.pairs)
+    runs = {o.standing.item.code: o.runs for o in facts.unblinded.dataset.outcomes} if facts.unblinded else {}
+    # Where not all fit, those that people argued over are the ones worth reading.
+    items = sorted(facts.items, key=lambda item: not (item.in_force or item.disputes))
+    shown = 0
+    for item in items:
+        sections = study.items.get(item.item.code).sections if {"prompts", "code"} & {*extras} else ()
+        blocks = [
+            *_work(sections, facts),
+            *(_notes(item, said, "code" in extras) if "notes" in extras else ()),
+        ]
+        if not blocks:
+            continue
+        if shown == _MOST_ITEMS:
+            yield Paragraph(
+                f"Only {_MOST_ITEMS} items are shown. The export and show commands give all.", "note"
+            )
+            return
+        shown += 1
+        yield Fold(item.item.code, _whose(runs.get(item.item.code, ())), [_finals(item, facts), *blocks])
+
+
+def _whose(runs: Sequence[Identity]) -> str:
+    return (
+        " and ".join(f"{side}: {run.system}" for side, run in zip("ab", runs, strict=True))
+        if len(runs) == 2
+        else "".join(run.system for run in runs)
+    )
+
+
+def _finals(item: Standing, facts: Facts) -> Terms:
+    entries = []
+    for criterion in facts.study.rubric.criteria:
+        final = item.finals[criterion.id]
+        if criterion.type != "text":
+            answer = "" if final.answer is None else f"{criterion.describe(final.answer)}, "
+            entries.append((criterion.id, f"{answer}{final.basis}"))
+    return Terms(entries)
+
+
+def _work(sections: Sequence[Section], facts: Facts) -> Iterator[Block]:
+    for section in sections:
+        # Steps can quote the prompt as well as the code.
+        needs = {"task": ["prompts"], "steps": ["prompts", "code"]}.get(section.kind, ["code"])
+        if all(extra in facts.extras for extra in needs):
+            yield Heading(f"{section.title} {section.side}".rstrip())
+            yield Verbatim(section.text[:_LONGEST_TEXT])
+            if (cut := len(section.text) - _LONGEST_TEXT) > 0:
+                yield Paragraph(f"{count(cut, 'more character')} not shown.", "note")
+
+
+def _notes(item: Standing, said: Said, quote: bool) -> Iterator[Block]:
+    entries = []
+    free_text = [criterion.id for criterion in said.revisions.current.criteria if criterion.type == "text"]
+    for judgment in said.by_reviewers(item)[0]:
+        name = judgment["reviewer"]
+        written = [*judgment["notes"].items(), *((c, judgment["answers"].get(c)) for c in free_text)]
+        entries += [(f"{name} on {about}" if about else name, note) for about, note in written if note]
+        for note in judgment["line_notes"]:
+            place = f"{name} on {note['section']}, line {note['first']}"
+            entries.append((place, f"“{note['quote']}”: {note['text']}" if quote else note["text"]))
+    for ruling in said.rulings(item):
+        if ruling["state"] == "in-force":
+            entries.append((f"{ruling['adjudicator']}, ruling on {ruling['criterion']}", ruling["reason"]))
+    if entries:
+        yield Heading("Notes")
+        yield Terms(entries)

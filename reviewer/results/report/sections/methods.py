@@ -1,0 +1,124 @@
+"""A paragraph for a paper, saying only what this study did."""
+
+from collections.abc import Iterator
+
+from reviewer.model.text import count, listed
+from reviewer.results.compare_figures import Comparison
+from reviewer.results.report.blocks import Block, Paragraph
+from reviewer.results.report.facts import Facts, Unblinded
+from reviewer.results.report.figures import decimal, interval, percent
+from reviewer.version import __version__
+
+_TESTS = {
+    "paired t": "paired t intervals, checked by a sign-flip test",
+    "McNemar": "Agresti–Min intervals and exact McNemar tests for pass-or-fail results",
+    "Davidson": "Davidson's model with a term for side, and a jackknife over tasks",
+}
+
+
+def methods(facts: Facts, unblinded: Unblinded) -> Iterator[Block]:
+    sentences = [
+        *_design(facts),
+        *_settling(facts, unblinded),
+        *_analysis(unblinded.comparison),
+        *_blind(unblinded),
+    ]
+    yield Paragraph(" ".join(sentences), "quote")
+
+
+def _design(facts: Facts) -> Iterator[str]:
+    study, tally = facts.study, facts.tally
+    census, design, rubric = study.census, study.design, study.rubric
+    yield (
+        f"We studied {count(census.runs, 'run')} by {count(census.systems, 'system')} on "
+        f"{count(census.tasks, 'task')}, using reviewer {__version__}."
+    )
+    shown = "in pairs, with sides balanced," if design.pairs else "singly,"
+    yield f"Runs were shown {shown} in random order, under random codes, with labels removed."
+    per_item = [
+        n for item in facts.items if (n := sum(bool(o.sources or o.closed_by) for o in item.opinions))
+    ]
+    if not per_item:
+        yield "No person scored any item."
+        return
+    each = " to ".join(dict.fromkeys([str(min(per_item)), str(max(per_item))]))
+    people = sum(effort.items > 0 for effort in tally.efforts.values())
+    yield (
+        f"{count(people, facts.who)} scored {count(len(per_item), 'item')} ({each} per item) against "
+        f"the rubric “{rubric.name}”, version {rubric.version}."
+    )
+    if design.human_share < 1:
+        yield f"They were given a random {percent(design.human_share)} of the tasks."
+    if tally.imported:
+        yield f"Answers given elsewhere made up {tally.imported:,} of {count(tally.judgments, 'judgment')}."
+    elif len(rubric.stages) > 1:
+        yield "Answers on the work product were locked before a run's steps were shown."
+    if (amended := study.revisions.number - 1) > 0:
+        yield f"The rubric was amended {'once' if amended == 1 else count(amended, 'time')} during the study."
+
+
+def _settling(facts: Facts, unblinded: Unblinded) -> Iterator[str]:
+    tally = facts.tally
+    alphas = [
+        f"{decimal(each.alpha)}{f' ({interval(each.alpha_ci)})' if each.alpha_ci else ''} for {name}"
+        for name, each in facts.agreement.criteria.items()
+        if each.alpha is not None
+    ]
+    if alphas:
+        yield (
+            "Krippendorff's alpha on independent answers, with 95% jackknife intervals over tasks, "
+            f"was {listed(alphas, 12)}."
+        )
+    if tally.ruled_items:
+        consensus = tally.rulings["consensus"]
+        own = f", {count(consensus, 'ruling')} being made by someone who had also scored the item" * bool(
+            consensus
+        )
+        yield f"Disputes on {count(tally.ruled_items, 'item')} were settled by adjudication{own}."
+    if tally.open_disputes:
+        yield f"Disputes on {count(tally.open_disputes, 'item')} stayed open, and count at their mean."
+    late = tally.marks["after-unblinding"] + tally.rulings["after-unblinding"]
+    if late:
+        yield f"{count(late, 'judgment or ruling', 'judgments or rulings')} came after unblinding."
+    elif unblinded.event.get("open_assignments") or unblinded.event.get("open_disputes"):
+        yield "The study was unblinded before all its work was done."
+    elif tally.judgments:
+        yield "All answers were on record before the systems were revealed."
+
+
+def _analysis(found: Comparison) -> Iterator[str]:
+    tests = dict.fromkeys(
+        pair.method for m in (found.overall, *found.criteria.values()) if m for pair in m.pairs
+    )
+    if found.overall and found.headline is found.overall:
+        weights = listed((f"{name} {percent(part.weight)}" for name, part in found.parts.items()), 12)
+        critical = ", or 0 after a critical failure" * any(m.critical for m in found.criteria.values())
+        yield f"The overall score is a weighted mean of parts scaled from 0 to 1 ({weights}){critical}."
+    if tests:
+        yield (
+            "Answers were averaged within runs and runs within tasks. Systems were compared on shared "
+            f"tasks, using {'; '.join(_TESTS[name] for name in tests)}. Holm's correction was applied over "
+            "the pairs of each measure at the 0.05 level."
+        )
+    elif found.design == "unpaired" and len(found.systems) > 1:
+        yield "The systems shared no task, so their means are described and not compared."
+    if empty := sum(account.empty for account in found.systems.values()):
+        yield f"{count(empty, 'empty run')} took the worst value."
+    if missing := sum(len(account.missing_tasks) for account in found.systems.values()):
+        yield f"Results were also computed with {count(missing, 'missing run')} counted as worst."
+
+
+def _blind(unblinded: Unblinded) -> Iterator[str]:
+    stages = (unblinded.key.get("audit") or {}).get("stages", {})
+    audited = [
+        f"{percent(found['accuracy'])} at the {stage} stage against {percent(found['shuffled'])} with labels "
+        f"shuffled ({'a leak' if found['leak'] else 'no leak found'})"
+        for stage, found in stages.items()
+        if found["accuracy"] is not None
+    ]
+    if audited:
+        yield f"A cross-validated classifier named systems with a balanced accuracy of {listed(audited)}."
+    else:
+        yield "The remaining leakage was not measured."
+    if unblinded.guesses:
+        yield unblinded.guesses.finding

@@ -1,0 +1,158 @@
+"""How the reviewing went: agreement, disputes and rulings, and the time it took."""
+
+import re
+from collections.abc import Iterator
+from statistics import median
+
+from reviewer.model.record import Basis
+from reviewer.model.text import count, listed
+from reviewer.readers.file_names import natural_order
+from reviewer.results.report.blocks import MOST_ROWS, Axis, Block, Bullets, Mark, Paragraph, Row, Terms, table
+from reviewer.results.report.facts import Facts
+from reviewer.results.report.figures import NONE, decimal, duration, interval, percent, whole
+from reviewer.review.agreement_figures import RELIABLE, TENTATIVE
+from reviewer.review.practice import practice_score
+
+_BASES: dict[Basis, str] = {
+    "unanimous": "Unanimous",
+    "within-tolerance": "Within tolerance",
+    "single": "One reviewer",
+    "ruling": "Ruled",
+    "unscorable": "Unscorable",
+    "disputed": "In dispute",
+    "pending": "Unfinished",
+    "unreviewed": "Unreviewed",
+    "empty-run": "Empty run",
+}
+_RULINGS = {
+    "consensus": "made by consensus, by someone who had also scored the item",
+    "unscorable": "that an item is unscorable",
+    "after-unblinding": "made after unblinding",
+    "imported": "imported from a table",
+    "stale": "gone stale, as the answers or the criterion changed",
+    "clashing": "at odds with another, and so not in force",
+    "superseded": "replaced by a later one",
+}
+_FLAGS = {
+    "broken": "for a broken item",
+    "conflict": "for a conflict of interest",
+    "recognised": "by a reviewer who recognised the system",
+}
+_MARKS = {
+    "after-unblinding": "given after unblinding",
+    "after-ruling": "given after a ruling on the item",
+    "after-adjudicating": "given after seeing the item as adjudicator",
+    "after-lock": "given after a later stage had opened",
+    "third-opinion": "asked for because of a dispute",
+}
+
+
+def agreement(facts: Facts) -> Iterator[Block]:
+    found, criteria = facts.agreement, facts.study.rubric.by_id
+    if not any(each.items for each in found.criteria.values()):
+        yield Paragraph(
+            "No item has independent answers from two reviewers, so agreement cannot be measured."
+        )
+        return
+    rows, readings = [], []
+    for name, each in found.criteria.items():
+        figures = [decimal(each.alpha), interval(each.alpha_ci), whole(each.items)]
+        rows.append(Row([name, *figures, percent(each.percent_agreement)], Mark(each.alpha, each.alpha_ci)))
+        options = criteria[name].by_id if name in criteria else {}
+        spread = ", ".join(
+            f"“{options[o].label if o in options else o}” {n:,}" for o, n in each.spread.items()
+        )
+        readings.append((name, f"{each.reading} Answers ({each.level}): {spread or 'none'}."))
+    negative = any(min(e.alpha or 0, *(e.alpha_ci or (0,))) < 0 for e in found.criteria.values())
+    ticks = [*[(-1.0, "−1")] * negative, (0.0, "0"), (TENTATIVE, ".667"), (1.0, "1")]
+    note = (
+        "Krippendorff's alpha on reviewers' independent answers, before any ruling: 1 is full agreement "
+        f"and 0 is chance. From {TENTATIVE} it supports tentative conclusions, and from {RELIABLE} it can "
+        "be relied on. “Agree” is the share of pairs of answers that are the same."
+    )
+    columns = ["Criterion", "Alpha", "95% interval", "Items", "Agree"]
+    yield table(columns, rows, note, axis=Axis(ticks[0][0], 1.0, ticks, TENTATIVE))
+    yield Terms(readings)
+    if found.left_out:
+        left_out = listed(f"{count(number, 'answer')} {why}" for why, number in found.left_out.items())
+        yield Paragraph(f"Left out of agreement: {left_out}.", "note")
+    for warning in found.warnings[:MOST_ROWS]:
+        yield Paragraph(_renamed(warning, facts), "warning")
+
+
+def _renamed(warning: str, facts: Facts) -> str:
+    """A warning opens with one name or two, and a name can be any word at all."""
+    name = "|".join(map(re.escape, sorted(facts.tally.efforts, key=len, reverse=True)))
+    found = re.match(rf"({name})(?: and ({name}))? ", warning)
+    if not found:
+        return facts.redactor.text(warning)
+    return f"{listed(map(facts.redactor.person, filter(None, found.groups())))} {warning[found.end() :]}"
+
+
+def disputes(facts: Facts) -> Iterator[Block]:
+    tally = facts.tally
+    ruled = "No item was settled by a ruling."
+    if tally.ruled_items:
+        ruled = (
+            f"{count(len(tally.adjudicators), 'adjudicator')} made "
+            f"{count(tally.rulings['in-force'], 'ruling')} on {count(tally.ruled_items, 'item')}."
+        )
+    still = (
+        f"Still in dispute: {count(tally.open_disputes, 'item')}."
+        if tally.open_disputes
+        else "No dispute is open."
+    )
+    yield Paragraph(f"{ruled} {still}")
+    names = [criterion.id for criterion in facts.study.rubric.criteria if criterion.type != "text"]
+    shown = [basis for basis in _BASES if any(tally.bases[name, basis] for name in names)]
+    rows = (Row([name, *(whole(tally.bases[name, basis]) for basis in shown)]) for name in names)
+    yield table(
+        ["Criterion", *(_BASES[basis] for basis in shown)],
+        rows,
+        "Items, by how the final answer was reached.",
+    )
+    yield Bullets(
+        [
+            *(
+                f"{count(tally.rulings[k], 'ruling')} {text}."
+                for k, text in _RULINGS.items()
+                if tally.rulings[k]
+            ),
+            *(f"{count(tally.flags[k], 'flag')} {text}." for k, text in _FLAGS.items() if tally.flags[k]),
+            *(
+                f"{count(tally.marks[k], 'judgment')} {text}: kept, marked, and left out of agreement."
+                for k, text in _MARKS.items()
+                if tally.marks[k]
+            ),
+            *[f"{count(tally.revised, 'judgment')} revised; the record keeps every version."]
+            * bool(tally.revised),
+        ]
+    )
+
+
+def reviewers(facts: Facts) -> Iterator[Block]:
+    study, tally = facts.study, facts.tally
+    names = sorted(study.people("reviewer"), key=lambda name: natural_order(facts.redactor.person(name)))
+    if not names:
+        yield Paragraph("Nobody was asked to review.")
+        return
+    practice = {name: practice_score(study, name) for name in names}
+    practised = any(asked for _, asked in practice.values())
+    timed = any(effort.seconds for effort in tally.efforts.values())
+    rows = []
+    for name in names:
+        effort = tally.efforts[name]
+        times = (
+            [duration(median(effort.seconds)), duration(sum(effort.seconds))]
+            if effort.seconds
+            else [NONE] * 2
+        )
+        cells = [facts.redactor.person(name), whole(effort.items), whole(study.assignments.unfinished(name))]
+        cells += [whole(effort.imported)] * bool(tally.imported) + times * timed
+        rows.append(Row(cells + ["{} of {}".format(*practice[name])] * practised))
+    columns = ["Reviewer", "Items", "Left to do", *["Imported"] * bool(tally.imported)]
+    columns += ["Median time", "Total time"] * timed + ["Practice right"] * practised
+    total = sum(sum(effort.seconds) for effort in tally.efforts.values())
+    notes = [f"Scoring took {duration(total)} in all, counting the time each item was on screen."] * timed
+    notes += ["Imported answers were given elsewhere, and have no times."] * bool(tally.imported)
+    yield table(columns, rows, " ".join(notes))

@@ -1,0 +1,128 @@
+"""What became of every run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from reviewer.model.text import count, listed
+from reviewer.results.dataset import Dataset
+from reviewer.results.report.blocks import MOST_ROWS, Block, Bullets, Paragraph, Row, Table, table
+from reviewer.results.report.facts import Facts, Unblinded
+from reviewer.results.report.figures import whole
+from reviewer.results.report.sections.results import task_label
+from reviewer.review.standing import Standing
+
+# Every run has exactly one fate. In a pair study, the first that any of its pairs gives it.
+_FATES = {
+    "Scored": "",
+    "In dispute": "reviewers differ, and nobody has ruled",
+    "Unfinished": "still awaits a reviewer",
+    "Unscorable": "ruled to have no value on some criterion",
+    "Unopposed": "met only empty runs, and won unseen",
+    "Unreviewed": "given to no person",
+    "Empty": "produced nothing, was shown to nobody, and takes the worst value",
+    "No content": "a record that came without its work, and has no value",
+    "Unpaired": "no other system ran its task",
+}
+_ORDER = {fate: place for place, fate in enumerate(_FATES)}
+_BY_STATE = {"empty": "Empty", "unreviewed": "No content", "unpaired": "Unpaired"}
+_BY_BASIS = {"disputed": "In dispute", "pending": "Unfinished", "unscorable": "Unscorable"}
+
+
+def runs(facts: Facts, unblinded: Unblinded) -> Iterator[Block]:
+    dataset, accounts = unblinded.dataset, unblinded.comparison.systems
+    fates = _fates(dataset)
+    by_system: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    endings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for run in dataset.runs.values():
+        by_system[run.system][_BY_STATE.get(run.state) or fates.get(run.id, "Unpaired")] += 1
+        if run.status != "ok":
+            endings[run.system][run.status] += 1
+    total = sum(by_system.values(), Counter[str]())
+    shown = [fate for fate in _FATES if total[fate] or fate == "Scored"]
+    missing = sum(len(account.missing_tasks) for account in accounts.values())
+
+    def cells(name: str, counts: Counter[str], lacks: int) -> list[str]:
+        numbers = [counts.total(), *(counts[fate] for fate in shown), *[lacks] * bool(missing)]
+        return [name, *map(whole, numbers)]
+
+    rows = [
+        Row(cells(name, by_system[name], len(accounts[name].missing_tasks))) for name in sorted(by_system)
+    ]
+    rows.insert(min(len(rows), MOST_ROWS - 1), Row(cells("All systems", total, missing), style="strong"))
+    notes = [f"{fate}: {_FATES[fate]}." for fate in shown if _FATES[fate]]
+    notes += ["Missing: a task that other systems ran and this one did not."] * bool(missing)
+    yield table(["System", "Runs", *shown, *["Missing"] * bool(missing)], rows, " ".join(notes))
+
+    label = task_label(facts, unblinded)
+    lines = []
+    for name, account in accounts.items():
+        if bad := endings[name]:
+            how = ", ".join(f"{number:,} {status}" for status, number in bad.most_common())
+            lines.append(f"{name}: {count(bad.total(), 'run')} ended badly ({how}), and stayed in the study.")
+        if account.missing_tasks:
+            lines.append(f"{name} lacks {listed(map(label, account.missing_tasks), 10)}.")
+        if account.synthetic:
+            lines.append(f"{name}: {count(account.synthetic, 'synthetic run')}, left out of the comparison.")
+    if len(lines) > MOST_ROWS:
+        lines[MOST_ROWS:] = [f"{count(len(lines) - MOST_ROWS, 'more line')} like these."]
+    yield Bullets([*lines, *_intake(unblinded)])
+
+
+def runs_while_blind(facts: Facts) -> Iterator[Block]:
+    census = facts.study.census
+    fates = Counter(_fate(item) for item in facts.items if item.item.state == "open")
+    shown = [fate for fate in _FATES if fates[fate] or fate == "Scored"]
+    what = "Pairs" if facts.study.design.pairs else "Runs"
+    yield Table(
+        ["", "To review", *shown], [Row([what, whole(census.items), *(whole(fates[f]) for f in shown)])]
+    )
+    yield Paragraph(
+        f"Of {count(census.runs, 'run')} in all, {census.empty_runs:,} produced nothing, and "
+        f"{census.unreviewed_runs:,} came without content or could not be paired. "
+        "Counts by system, and of unreadable records, are sealed in the key."
+    )
+
+
+def _fates(dataset: Dataset) -> dict[str, str]:
+    fates: dict[str, str] = {}
+    for standing, own in dataset.outcomes:
+        fate = _fate(standing)
+        for run in own:
+            fates[run.id] = min(fate, fates.get(run.id, fate), key=_ORDER.__getitem__)
+    return fates
+
+
+def _fate(standing: Standing) -> str:
+    if standing.item.state == "empty":
+        return "Unopposed"
+    bases = {final.basis for final in standing.finals.values()}
+    for basis, fate in _BY_BASIS.items():
+        if basis in bases:
+            return fate
+    return "Unreviewed" if bases == {"unreviewed"} else "Scored"
+
+
+def _intake(unblinded: Unblinded) -> Iterator[str]:
+    intakes = unblinded.key.intakes()
+    unreadable = sum(len(intake.unreadable) for intake in intakes)
+    yield (
+        f"{count(unreadable, 'unreadable record')} skipped: in no figure, and possibly failed runs."
+        if unreadable
+        else "No record was skipped as unreadable."
+    )
+    for number, noun, what in (
+        (sum(intake.outside_sample for intake in intakes), "run", "outside the random sample of tasks"),
+        (
+            sum(intake.repeats for intake in intakes),
+            "repeat",
+            "of a run, with the same id and content, read once",
+        ),
+        (sum(len(intake.passed_over) for intake in intakes), "file", "passed over, as holding no run"),
+        (
+            sum(run.batch > 1 for run in unblinded.dataset.runs.values()),
+            "run",
+            "added after the study was made",
+        ),
+    ):
+        if number:
+            yield f"{count(number, noun)} {what}."
