@@ -45,8 +45,10 @@ def add_messages(transcript: Transcript, messages: list[Object], *, acts_in_text
             answered = acts_in_text or is_observation(text_of(content_of(following))[:100])
             awaits_result = add_assistant(transcript, message, answered=answered)
             continue
-        if role == "tool" or (role == "user" and awaits_result):
+        if role == "tool":
             add_result(transcript, message, content_of(message))
+        elif role == "user" and awaits_result:
+            add_result(transcript, message, text_of(content_of(message)).removeprefix("Observation: "))
         elif role == "user":
             add_user(transcript, content_of(message))
         elif role != "system":

@@ -10,7 +10,7 @@ from reviewer.readers.transcripts.refusals import refusal_in
 
 # Colours, erasing to the end of a line, and bracketed paste. Other escapes stay, to be shown as marks.
 _COLOUR = re.compile(r"\x1b\[(?:[0-9;:]*[mK]|\?2004[hl]\r?)")
-_OBSERVATION = re.compile(r"(?:OBSERVATION|EXECUTION RESULT of \[[\w.-]*\]):(?:\n|\Z)|Observation: (?=<)")
+_OBSERVATION = re.compile(r"(?:OBSERVATION|EXECUTION RESULT of \[[\w.-]*\]):(?:\n|\Z)")
 _STATE = re.compile(r"\n?\(Open file: .*\)\n\(Current directory: .*\)\nbash-\$\s*\Z")
 _ERROR = re.compile(r"<tool_use_error>(.*)</tool_use_error>\s*\Z|ERROR:\n(.*)", re.S)
 _SPILLED = re.compile(r"<persisted-output>\n.*\n+Preview .*\n")
@@ -106,7 +106,8 @@ def unwrapped(step: Step, tool: str, result: str, *, failed: bool) -> Printed:
     if (step.kind != "run" or framed is None) and (refusal := refusal_in(text, step.kind, failed=failed)):
         return Printed(refusal, True)
     if step.kind == "run":
-        text = _without_echo(text, step.text) if "\r\n" in result or text.startswith("$ ") else text
+        from_terminal = "\r\n" in result or "[Python Interpreter: " in result or text.startswith("$ ")
+        text = _without_echo(text, step.text) if from_terminal else text
     elif step.kind == "read":
         text = _listing(text, may_be_numbered=framed is not None or tool not in _UNNUMBERED)
     elif step.kind == "search":

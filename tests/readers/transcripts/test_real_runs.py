@@ -22,7 +22,7 @@ RUNS = {
 }
 HARNESS_TEXT = re.compile(
     r"toolu_\w|tooluse_|call_\w{20}|</?(system-reminder|returncode|output|tool_call|tool_use_error)>"
-    r"|<(function|parameter)=|OBSERVATION:|FINAL_OUTPUT|\x1b|\b(old_str|new_str)\b|str_replace_editor|execute_bash"
+    r"|<(function|parameter)=|(?i:^observation:)|FINAL_OUTPUT|\x1b|\b(old_str|new_str)\b|str_replace_editor|execute_bash"
     r'|^ *\d+→|^Exit code \d|with exit code \d\.?\]|"exit_code"|`cat -n`|Python Interpreter|sh -lc|mswea_'
     r"|oh_aci|</?(NOTE|content)>",
     re.M,

@@ -112,6 +112,7 @@ def test_a_command_after_a_patch_is_not_lost():
             "a\nb",
             False,
         ),
+        ("ls[Python Interpreter: python]\nme@box:/w # \n[Command finished with exit code 0]", "", False),
         ("Chunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code 3\nOutput:\na", "a", True),
         ("a\n\nCommand exited with code 1", "a", True),
         ("New Terminal Output:\n\nme@box:/w# ls\na\nme@box:/w#\n", "a", False),
@@ -219,8 +220,11 @@ def test_an_edit_shows_all_of_the_old_text_and_all_of_the_new(old, new):
         "```\nls\n```",
     ],
 )
-def test_a_call_written_in_the_text_becomes_a_step(call):
-    run = talk("Go.", f"Looking.\n{call}", "OBSERVATION:\na", "Done.")
+@pytest.mark.parametrize(
+    "result", ["OBSERVATION:\na", "Observation: a", "<tool_response>\na\n</tool_response>"]
+)
+def test_a_call_written_in_the_text_becomes_a_step(call, result):
+    run = talk("Go.", f"Looking.\n{call}", result, "Done.")
     assert run.steps == (Step("message", "Looking."), Step("run", "ls", "a"))
 
 
