@@ -37,9 +37,9 @@ def about_tasks(survey: Survey, without_prompt: Collection[str]) -> Iterator[str
             f"{count(len(without_prompt), 'task')} {verb} no prompt ({_names(without_prompt, 3)}), "
             "so reviewers will not know what was asked. Give the prompts with --tasks FILE."
         )
-    if groups := systems_apart(survey):
+    if named := [f"({_names(group, 3)})" for group in systems_apart(survey)]:
         yield (
-            f"Task names split by system: no task is shared between {_names(map(' + '.join, groups))}. "
+            f"Task names split by system, into groups that share no task: {listed(named)}. "
             "Their runs cannot be compared task by task, and task names are not shown. If the same tasks "
             "go by different names, name them alike with --layout, --map task=FIELD or a run table."
         )

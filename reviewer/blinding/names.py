@@ -117,7 +117,7 @@ class HiddenWords:
 
 def _spellings(names: list[str], hints: Iterable[str]) -> Iterator[tuple[str, Reach]]:
     known = {alias for product in PRODUCTS for alias in product.aliases}
-    for name in map(fold, names):
+    for name in (" ".join(fold(name).split()) for name in names):
         if _WORD.search(name):
             yield name, _reach(name, Reach.FULL)
         for part in _PARTS.split(name):

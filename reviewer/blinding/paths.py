@@ -67,7 +67,7 @@ def _trees(work_tree: str) -> tuple[tuple[str, str], ...]:
     """Each folder that stands for the work tree or lies above it, and its relative name."""
     own = work_tree.rstrip("/\\")
     trees = {}
-    if own.startswith("/") or own[1:3] in (":\\", ":/"):
+    if own.isprintable() and (own.startswith("/") or own[1:3] in (":\\", ":/")):
         # macOS has two names for a temporary folder.
         short = own.removeprefix("/private") if own.startswith("/private/") else own
         trees = dict.fromkeys(("/private" + short, short) if short[:5] in ("/tmp/", "/var/") else (own,), ".")

@@ -69,7 +69,12 @@ def describe_tells(
             phrase = _whole_phrase(
                 meaning, [samples[row].text for row in sorted(features.holders(marker.feature))]
             )
-            tells.append(Tell(f'contains "{phrase}"', system, shares, marker.p, phrase))
+            text = (
+                f'contains "{phrase}"'
+                if any(map(str.isalnum, phrase))
+                else f"contains the characters {phrase}"
+            )
+            tells.append(Tell(text, system, shares, marker.p, phrase))
     return tuple(tells)
 
 

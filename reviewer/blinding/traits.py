@@ -10,7 +10,7 @@ from reviewer.model.item import Section
 
 class Trait(NamedTuple):
     family: str  # traits of one family say much the same, so only the strongest is reported
-    text: str
+    text: str  # completes "A run that …"
 
 
 _FILE = re.compile(r"\ndiff --git .* \"?b/(.*)(?:\n(new file|deleted file|rename) )?")
@@ -33,13 +33,13 @@ _IN_PROSE = {
     "uses emoji": re.compile("[✅❌⚠✓✨\U0001f300-\U0001faff]"),
     "asks a question": re.compile(r"\?(?:\s|$)"),
     "uses exclamation marks": re.compile(r"!(?<=\w!)(?:\s|$)"),
-    "opens with a label and a colon": re.compile(r"\A\n\W{0,2}\w[\w /-]{2,40}\W{0,2}:"),
+    "has an opening label and a colon": re.compile(r"\A\n\W{0,2}\w[\w /-]{2,40}\W{0,2}:"),
 }
 
 
 def traits_of(section: Section) -> Iterator[Trait]:
-    name = f"the {section.title.lower()}"
-    yield Trait(f"has {name}", f'has the section "{section.title}"')
+    name = section.title.lower()
+    yield Trait(name, f'has the section "{section.title}"')
     if HIDDEN in section.text:
         yield Trait("mask", f"has a masked word, {HIDDEN}")
     text = "\n" + section.text
@@ -49,9 +49,11 @@ def traits_of(section: Section) -> Iterator[Trait]:
         yield from _over(changed, (4, 15, 50, 200, 1000), "changes more than {} lines")
         yield from (Trait(words, words) for words, pattern in _IN_CODE.items() if pattern.search(text))
     elif section.kind == "prose":
-        yield from _over(len(text), (100, 200, 400, 800, 1600, 3200), name + " is over {} characters long")
+        yield from _over(
+            len(text), (100, 200, 400, 800, 1600, 3200), f"has more than {{}} characters in its {name}"
+        )
         yield from (
-            Trait(words, f"{name} {words}") for words, found in _IN_PROSE.items() if found.search(text)
+            Trait(words, f"{words} in its {name}") for words, found in _IN_PROSE.items() if found.search(text)
         )
     elif section.kind == "steps":
         kinds = [landmark.kind for landmark in section.landmarks if landmark.kind != "result"]
@@ -64,7 +66,9 @@ def traits_of(section: Section) -> Iterator[Trait]:
 
 def _of_files(diff: str) -> Iterator[Trait]:
     files = _FILE.findall(diff)
-    yield from _over(len(files), (1, 3, 10), "the number of files changed is over {}")
+    yield from _over(len(files), (3, 10), "changes more than {} files", family="files")
+    if len(files) > 1:
+        yield Trait("files", "changes more than one file")
     for path, fate in files:
         if fate == "new file":
             yield Trait("new file", "adds a new file")
@@ -76,5 +80,5 @@ def _of_files(diff: str) -> Iterator[Trait]:
             yield Trait("tests", "changes existing tests")
 
 
-def _over(size: int, bounds: tuple[int, ...], wording: str) -> Iterator[Trait]:
-    return (Trait(wording, wording.format(f"{bound:,}")) for bound in bounds if size > bound)
+def _over(size: int, bounds: tuple[int, ...], wording: str, family: str = "") -> Iterator[Trait]:
+    return (Trait(family or wording, wording.format(f"{bound:,}")) for bound in bounds if size > bound)

@@ -185,7 +185,7 @@ def test_a_name_that_tells_the_system_or_source_is_never_shown(telling):
 
 def test_task_names_that_split_by_system_are_hidden_with_a_warning():
     runs = run(task="dates"), run("yarrow", task="dates"), run("quillon", task="fix-dates")
-    assert "no task is shared between quillon and yarrow + zorblax" in warnings(*runs)
+    assert "share no task: (quillon) and (yarrow and zorblax)" in warnings(*runs)
     assert blinder(*runs).task_sections("fix-dates") == ()
 
 
