@@ -45,7 +45,7 @@ def assign(study: Study, request: Request) -> Reassigned:
 
         desk = _Desk(study)
         if absent:
-            desk.hand_over(absent, takers)
+            desk.hand_over(absent, takers, roster.per_item)
         if request.per_item:
             desk.top_up(request.per_item, takers)
         if not (absent or request.per_item or request.third_opinion):
@@ -84,14 +84,14 @@ class _Desk:
         self.giving: dict[str, list[PlanItem]] = defaultdict(list)
         self.taking: dict[str, list[str]] = defaultdict(list)
 
-    def hand_over(self, absent: str, takers: Sequence[str]) -> None:
+    def hand_over(self, absent: str, takers: Sequence[str], per_item: int) -> None:
         unfinished = [slot for slot in self.study.assignments.of(absent) if slot.due]
         self.taking[absent] += [slot.item for slot in unfinished]
         # A third opinion that was never given is simply not waited for, and only its author can guess.
         tasks = {slot.task for slot in unfinished if not slot.third_opinion and slot.due != "guess"}
         for task in tasks:
             self.panels[task].discard(absent)
-        self._give_each(list(tasks), takers)
+        self._give_each([task for task in tasks if len(self.panels[task]) < per_item], takers)
 
     def top_up(self, per_item: int, takers: Sequence[str]) -> None:
         self._give_each([t for t, panel in self.panels.items() for _ in range(per_item - len(panel))], takers)

@@ -1,0 +1,82 @@
+from pathlib import Path
+
+import click
+
+from reviewer.cli.printing import next_steps, prose, say, typed
+from reviewer.cli.terminal import on_terminal
+from reviewer.model.text import count
+
+
+@click.command()
+@click.argument("name", metavar="[STUDY]", default="demo")
+@click.option("--finish", is_flag=True, help="Simulate what is left, unblind, and write the report.")
+def command(name: str, finish: bool) -> None:
+    """Try it on a fictional study: three made-up agents, and two simulated reviewers beside you.
+
+    Without a terminal it runs the whole loop and prints the result.
+    """
+    from reviewer.organise.demo.study import make_demo
+    from reviewer.store.location import study_folder
+
+    folder = study_folder(name)
+    make_demo(folder)
+    if finish or not on_terminal():
+        _run_to_the_end(name, folder)
+    else:
+        _let_them_score(name)
+
+
+def _let_them_score(name: str) -> None:
+    from reviewer.organise.demo.study import YOU
+    from reviewer.review.queue import count_open_disputes
+    from reviewer.review.scoring import ScoringSession
+    from reviewer.store.study import Study
+    from reviewer.tui.launch import score
+
+    with Study.open(name) as study:
+        session = ScoringSession(study, YOU)
+        if session.progress().total:
+            score(session)
+        (done, total, _), disputes = session.progress(), count_open_disputes(study)
+    prose(
+        f"You have scored {done} of your {total} fictional items. Two "
+        "simulated reviewers have scored them all."
+    )
+    steps = [(typed("score", name, "--as", YOU), "score the rest")] if done < total else []
+    steps.append((typed("agreement", name), "how far the reviewers agree"))
+    if disputes:
+        steps.append((typed("adjudicate", name, "--as", "lead"), f"rule on {count(disputes, 'dispute')}"))
+    steps.append((typed("demo", *[name] * (name != "demo"), "--finish"), "simulate the rest; see who won"))
+    next_steps(*steps)
+
+
+def _run_to_the_end(name: str, folder: Path) -> None:
+    from reviewer.cli.agreement_text import print_agreement
+    from reviewer.cli.compare_text import print_comparison, print_conclusion
+    from reviewer.key.key import Key
+    from reviewer.organise.demo.study import finish_demo
+    from reviewer.results.compare import compare_study
+    from reviewer.review.agreement_study import study_agreement
+    from reviewer.review.progress import status_of
+    from reviewer.store.study import Study
+
+    with Study.open(name) as study, Key.open(study) as key:
+        finish_demo(study, key)
+        status = status_of(study)
+        say(f"A fictional study, with simulated reviewers, in {folder}", bold=True)
+        prose(
+            f"{count(status.census.runs, 'run')} were blinded and given "
+            f"{count(status.judgments, 'judgment')}. "
+            f"{count(status.ruled_items, 'disputed item')} went to adjudication, and then it was unblinded."
+        )
+        say()
+        print_agreement(study_agreement(study))
+        say()
+        comparison = compare_study(study, key)
+        print_comparison(comparison, full=False)
+        print_conclusion(comparison, full=False)
+        # REPORT
+    next_steps(
+        (typed("export", name, "--format", "csv"), "the judgments as records"),
+        (typed("new", "STUDY", "FOLDER", "--reviewers", "A,B"), "do the same with your own runs"),
+    )

@@ -1,0 +1,1 @@
+"""A fictional study to try the product on."""
