@@ -1,6 +1,8 @@
 """One measure of a comparison, as tables with their intervals drawn."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 from string import ascii_uppercase
 
 from rich.cells import cell_len
@@ -25,14 +27,28 @@ class Labels:
             name: ascii_uppercase[place] if len(systems) <= len(ascii_uppercase) else f"S{place + 1}"
             for place, name in enumerate(systems)
         }
-        self.cut = any(one_line(name) not in self.long(name) for name in systems)
+        self.cut = any(cell_len(one_line(name)) > _LONG - 3 for name in systems)
+        # What all the names begin or end with tells none of them apart.
+        alike = list(systems) if self.cut and len(systems) > 1 else []
+        words = [re.split(r"([\W_])", name) for name in alike]
+        self._start = "".join(_shared(words))
+        self._end = "".join(reversed(_shared([each[::-1] for each in words])))
 
     def short(self, system: str) -> str:
         return self._letters[system] if self.lettered else one_line(system)
 
     def long(self, system: str) -> str:
         lead = f"{self._letters[system]}  " if self.lettered else ""
-        return lead + shortened(system, _LONG - len(lead))
+        telling = system.removeprefix(self._start).removesuffix(self._end)
+        return lead + shortened(
+            f"{'…' * bool(self._start)}{telling}{'…' * bool(self._end)}", _LONG - len(lead)
+        )
+
+
+def _shared(names: list[list[str]]) -> list[str]:
+    """The words that all begin with, leaving each name at least one."""
+    columns = zip(*(words[:-1] for words in names), strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
 def _other_views(measure: Measure) -> Iterator[tuple[str, View]]:
@@ -67,10 +83,11 @@ def print_means(measure: Measure, labels: Labels) -> None:
     axis = Axis(worst, best, [(worst, f"{worst:g}"), (best, f"{best:g}")])
     plotted_table(["System", what, "95% interval", of, *["SD"] * repeats], rows, axis)
     if repeats:
-        say("  SD is the spread between repeated attempts at one task.", dim=True)
+        tasks = count(max(score.repeated_tasks for score in measure.systems.values()), "task")
+        say(f"  SD is the spread between attempts at one task, from at most {tasks}.", dim=True)
 
 
-def print_differences(measures: Sequence[Measure], labels: Labels, full: bool) -> None:
+def print_differences(measures: Sequence[Measure], labels: Labels, full: bool, several: bool = False) -> None:
     """One measure with its other views, or several on one plot, each to the scale of its own range."""
 
     def row(label: str, measure: Measure, pair: Difference) -> tuple[list[str], Point]:
@@ -80,7 +97,6 @@ def print_differences(measures: Sequence[Measure], labels: Labels, full: bool) -
         point = Point(pair.difference and pair.difference / scale, drawn, "●" if pair.winner else "○")
         return [label, *_figures(measure, pair.difference, pair.ci, "+"), f"{pair.tasks:,}", p], point
 
-    several = len(measures) > 1
     rows: list[tuple[Sequence[str], Point | None]] = []
     for measure in measures:
         rows += [([shortened(measure.name, _LONG), "", "", "", ""], None)] * several

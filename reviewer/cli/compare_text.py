@@ -20,6 +20,7 @@ from reviewer.results.guess_figures import Guesses
 
 _FEW_TASKS = 12
 _COLUMNS = 4
+_LISTED_WIDTH = 50
 
 
 def print_comparison(found: Comparison, full: bool) -> None:
@@ -29,12 +30,12 @@ def print_comparison(found: Comparison, full: bool) -> None:
         _print_measure(found, headline, labels, full)
     if found.overall and headline is found.overall:
         _print_parts(found, labels)
+        if not full:
+            _print_in_brief([each for name, each in found.criteria.items() if name in found.parts], labels)
     others = [each for each in found.criteria.values() if each is not headline]
     for measure in others:
         if full or measure.name not in found.parts or headline is not found.overall:
             _print_measure(found, measure, labels, full)
-    if not full and headline is found.overall:
-        _print_part_differences([each for each in others if each.name in found.parts], labels)
     if headline and found.design != "unpaired" and (full or 1 < len(headline.by_task) <= _FEW_TASKS):
         _heading(f"{_title(found, headline)}, by task")
         print_tasks(headline, labels)
@@ -45,7 +46,7 @@ def print_comparison(found: Comparison, full: bool) -> None:
         _print_split(f"{found.by_field} = {value}", split, labels, full)
 
     say()
-    if any(each.pairs for each in found.criteria.values()):
+    if any(_is_tested(each) or (full and each.pairs) for each in found.criteria.values()):
         say("● a clear difference, after Holm's correction   ○ inconclusive", dim=True)
     for note in dict.fromkeys(note for each in (found, *found.by.values()) for note in each.notes):
         prose(one_line(note), "Note: ")
@@ -79,9 +80,11 @@ def _print_runs(found: Comparison, labels: Labels, full: bool) -> None:
         "Failed": [each.failed for each in accounts.values()],
         "Missing": [len(each.missing_tasks) for each in accounts.values()],
         "Unscored": [each.unscored for each in accounts.values()],
+        "Synthetic": [each.synthetic for each in accounts.values()],
         "Critical": [each.critical for each in accounts.values()],
     }
-    if shown := {title: cells for title, cells in columns.items() if any(cells)}:
+    always = ["Critical"] * any(measure.critical for measure in found.criteria.values())
+    if shown := {title: cells for title, cells in columns.items() if any(cells) or title in always}:
         say()
         cells = zip(
             map(labels.long, accounts), (a.runs for a in accounts.values()), *shown.values(), strict=True
@@ -89,18 +92,33 @@ def _print_runs(found: Comparison, labels: Labels, full: bool) -> None:
         table(["System", "Runs", *shown], list(cells))
     for name, account in accounts.items():
         if tasks := account.missing_tasks:
-            prose(one_line(f"{labels.short(name)} lacks {listed(tasks, len(tasks) if full else 3)}."), "  ")
+            most = len(tasks) if full else max(1, _LISTED_WIDTH // (len(tasks[0]) + 2))
+            prose(one_line(f"{labels.short(name)} lacks {listed(tasks, most)}."), "  ")
 
 
 def _print_measure(found: Comparison, measure: Measure, labels: Labels, full: bool) -> None:
     asked = "" if measure is found.overall or measure.question == measure.name else f": {measure.question}"
     _heading(_title(found, measure) + asked)
+    if not any(score.runs for score in measure.systems.values()):
+        say("  No answers yet.")
+        return
     if measure.span is None:
         print_answers(measure, labels)
         return
     print_means(measure, labels)
     print_sides(measure)
-    if measure.pairs:
+    if full or measure is found.headline:
+        _print_differences(measure, labels, full)
+    else:
+        _print_in_brief([measure], labels)
+
+
+def _is_tested(measure: Measure) -> bool:
+    return any(pair.p is not None for pair in measure.pairs)
+
+
+def _print_differences(measure: Measure, labels: Labels, full: bool) -> None:
+    if _is_tested(measure) or (full and measure.pairs):
         say()
         print_differences([measure], labels, full)
 
@@ -134,12 +152,12 @@ def _print_parts(found: Comparison, labels: Labels) -> None:
         table(["", *(shortened(part, 11) for part in some)], rows)
 
 
-def _print_part_differences(measures: Sequence[Measure], labels: Labels) -> None:
-    if len(measures) < 2 or not measures[0].pairs:
+def _print_in_brief(measures: Sequence[Measure], labels: Labels) -> None:
+    if not any(map(_is_tested, measures)):
         return
     say()
     if len(measures[0].systems) <= FEW_SYSTEMS:
-        print_differences(measures, labels, full=False)
+        print_differences(measures, labels, full=False, several=True)
         return
     clear = [f"{sum(bool(pair.winner) for pair in each.pairs)} on {each.name}" for each in measures]
     prose(
@@ -170,6 +188,7 @@ def _print_spending(found: Comparison, labels: Labels) -> None:
     rows = [
         [labels.long(name), *cells(each.cost_usd, dollars) * costs, *cells(each.seconds, duration) * times]
         for name, each in found.systems.items()
+        if each.cost_usd or each.seconds
     ]
     table(header, rows)
     if found.success:
@@ -207,9 +226,7 @@ def _print_split(title: str, split: Comparison, labels: Labels, full: bool) -> N
     _heading(f"{title}: {count(split.tasks, 'task')}")
     if headline:
         print_means(headline, labels)
-        if headline.pairs:
-            say()
-            print_differences([headline], labels, full)
+        _print_differences(headline, labels, full)
     if split.overall and headline is split.overall:
         _print_parts(split, labels)
     for measure in split.criteria.values():

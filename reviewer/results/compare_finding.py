@@ -4,6 +4,7 @@ from reviewer.model.text import count, listed
 from reviewer.results.compare_figures import Comparison, Difference, Measure, View
 from reviewer.stats.paired import FEWEST_TASKS, SIGNIFICANT
 
+_MOST_NAMED = 3
 _SCOPE = {
     "uncontrolled": "In these runs",
     "illustrative": "In these runs",
@@ -33,30 +34,20 @@ def finding(comparison: Comparison) -> str:
     elif comparison.design == "unpaired":
         sentence = f"the systems share no task, so they cannot be ranked: {scored}, on different work"
     else:
-        sentence = _contest(comparison, measure, top, topic)
+        sentence = _contest(comparison, measure, topic)
     return f"{source}{sentence[0].lower() if source else sentence[0].upper()}{sentence[1:]}."
 
 
-def _contest(comparison: Comparison, measure: Measure, top: str, topic: str) -> str:
+def _contest(comparison: Comparison, measure: Measure, topic: str) -> str:
     clear = [pair for pair in measure.pairs if pair.winner]
     if not clear:
         return _inconclusive(measure, topic)
-    won = [pair for pair in clear if pair.winner == top]
-    if len(measure.pairs) == 1:
-        won = clear
-        result = _one_win(measure, clear[0], topic)
-    elif won:
-        beaten = [_loser(pair) for pair in won]
-        others = [name for name in measure.systems if name != top and name not in beaten]
-        rivals = (
-            listed(beaten) if len(beaten) <= 3 else f"{len(beaten)} of the {len(measure.systems) - 1} others"
-        )
-        result = _ahead(measure, top, rivals if others or len(beaten) <= 3 else "every other system", topic)
-        least = measure.figure(min(abs(pair.difference or 0.0) for pair in won))
-        result += f", by {'a margin of ' if measure.preference else ''}{least}{' or more' * (len(won) > 1)}"
-        if others:
-            rest = listed(others) if len(others) <= 3 else f"the other {len(others)}"
-            result += f" (against {rest} the result is inconclusive)"
+    # Not simply the highest mean: systems may have run different tasks.
+    losers = set(map(_loser, clear))
+    wins = [[pair for pair in clear if pair.winner == name] for name in measure.systems if name not in losers]
+    won = max(wins, key=len, default=[])
+    if won:
+        result = _lead(measure, won, topic)
     else:
         won = clear
         result = (
@@ -78,7 +69,7 @@ def _contest(comparison: Comparison, measure: Measure, top: str, topic: str) -> 
     if len(winners) == 1 and (failures := comparison.systems[(leader := winners.pop())].critical):
         result += f", and {leader} had {count(failures, 'critical failure')}"
     if comparison.claim.level == "uncontrolled":
-        result += "; the conditions are not declared, so this is no ranking"
+        result += "; with the conditions undeclared, this is no ranking"
     return f"{_SCOPE[comparison.claim.level]}, {result}"
 
 
@@ -86,16 +77,26 @@ def _loser(pair: Difference) -> str:
     return pair.b if pair.winner == pair.a else pair.a
 
 
-def _ahead(measure: Measure, leader: str, rivals: str, topic: str) -> str:
-    if not measure.preference:
-        return f"{leader} scored higher than {rivals} on {topic}"
-    return f"{leader} was preferred to {rivals}" + ("" if topic == "preference" else f" on {topic}")
-
-
-def _one_win(measure: Measure, pair: Difference, topic: str) -> str:
-    sign = 1 if pair.winner == pair.a else -1
-    ahead = _ahead(measure, pair.winner or "", _loser(pair), topic)
-    return f"{ahead}, by {'a margin of ' if measure.preference else ''}{_size(measure, pair, sign)}"
+def _lead(measure: Measure, won: list[Difference], topic: str) -> str:
+    leader, beaten = won[0].winner, [_loser(pair) for pair in won]
+    others = [name for name in measure.systems if name != leader and name not in beaten]
+    sizes = [abs(pair.difference or 0.0) for pair in won]
+    if len(won) > _MOST_NAMED:
+        rivals = f"{len(won)} of the {len(measure.systems) - 1} others" if others else "every other system"
+        size = f"{measure.figure(min(sizes))} to {measure.figure(max(sizes))}"
+    else:
+        rivals, size = listed(beaten), listed(map(measure.figure, sizes))
+    if len(measure.pairs) == 1:
+        size = _size(measure, won[0], 1 if leader == won[0].a else -1)
+    if measure.preference:
+        where = "" if topic == "preference" else f" on {topic}"
+        lead = (
+            f"{leader} was preferred to {rivals}{where}, by {'margins' if won[1:] else 'a margin'} of {size}"
+        )
+    else:
+        lead = f"{leader} scored higher than {rivals} on {topic}, by {size}"
+    rest = listed(others) if len(others) <= _MOST_NAMED else f"the other {len(others)}"
+    return f"{lead} (against {rest} the result is inconclusive)" if others else lead
 
 
 def _size(measure: Measure, pair: Difference, sign: int = 1) -> str:

@@ -219,3 +219,10 @@ def test_any_table_prints_and_the_order_of_its_rows_changes_no_figure(cli, answe
     assert figures() == before
     assert "Claim level: uncontrolled" in cli("compare", "table.csv", "--full", "--by", "task").out
     assert "Alpha" in cli("agreement", "table.csv", "--full").out
+
+
+def test_the_leader_is_the_one_who_won_and_not_the_one_with_the_easiest_tasks(cli):
+    x, y = [3, 4] * 5 + [9] * 20 + [None] * 20, [5, 7] * 5 + [None] * 20 + [3, 4] * 10
+    found = cli.json("compare", table_of(x=x, y=y, z=[1] * 50))
+    assert next(iter(found["criteria"]["q"]["systems"])) == "x"
+    assert found["finding"].startswith("In these runs, y scored higher than x and z")
