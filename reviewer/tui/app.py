@@ -8,6 +8,7 @@ import sys
 import time
 from asyncio import Task, TimerHandle, create_task, get_running_loop, to_thread
 from contextlib import suppress
+from functools import partial
 
 from rich.console import RenderableType
 from rich.segment import Segment
@@ -21,6 +22,7 @@ from textual.strip import Strip
 
 from reviewer.tui.lines import Line, fit, target_at
 from reviewer.tui.pages.page import Chore, Page
+from reviewer.tui.stall import StallWatch
 from reviewer.tui.theme import ThemeName, style
 
 # For a frame to leave before other threads start to compete with its writer.
@@ -53,8 +55,9 @@ class Canvas(Screen[None]):
         return [Region(0, y, width, 1) for y in changed]
 
     def _strip(self, line: Line, width: int) -> Strip:
+        ink_style = partial(style, self.page.theme, self.app.console.color_system)
         # Every character passes through `fit` on its way out, so no escape can, whoever forgets.
-        segments = [Segment(text, style(self.page.theme, ink)) for text, ink in fit(line, width) if text]
+        segments = [Segment(text, ink_style(ink)) for text, ink in fit(line, width) if text]
         return Strip(Segment.simplify(segments), width)
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -77,6 +80,7 @@ class ReviewApp(App[None], inherit_bindings=False):
     def __init__(self, page: Page) -> None:
         super().__init__()
         self.canvas = Canvas(page)
+        self._stall = StallWatch(self._say_stalled)
         self._due = self._unsent = False
         self._next_chore: TimerHandle | None = None
         self._chore: Task[None] | None = None
@@ -111,13 +115,22 @@ class ReviewApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.InputEvent | events.Paste):
             await super().on_event(event)
-        elif not self.page.finished and self._pass_on(event):
-            if self.page.successor:
-                self._turn_to(self.page.successor)
-            if self.page.finished:
-                self.exit()
-            else:
-                self._draw_soon()
+            return
+        with self._stall.watching():
+            handled = not self.page.finished and self._pass_on(event)
+        if self._stall.warned:
+            self.canvas.lines = []  # the warning was written over them
+        if self.page.successor:
+            self._turn_to(self.page.successor)
+        if handled and self.page.finished:
+            self.exit()
+        elif handled:
+            self._draw_soon()
+
+    def _say_stalled(self) -> None:
+        if self._driver:
+            words = " Still working. Another program may be holding the study file."[: self.size.width]
+            self._driver.write(f"\x1b[{self.size.height};1H\x1b[2K{words}\x1b[1;1H")
 
     def _pass_on(self, event: events.Event) -> bool:
         page = self.page
@@ -190,6 +203,9 @@ class ReviewApp(App[None], inherit_bindings=False):
     @property
     def crash(self) -> Exception | None:
         return self._exception
+
+    def _set_pointer_shape(self, shape: str) -> None:
+        """Left alone, so that the terminal is sent no operating-system command at all."""
 
     # Textual's crash report prints local variables, which hold the study's text and answers.
 

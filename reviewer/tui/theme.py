@@ -40,8 +40,40 @@ _INKS = {
 }
 _COLUMN = {"dark": 0, "light": 1, "plain": 2}
 
+# Over SSH and in tmux a terminal often admits to only 256 colours, and the nearest to a soft tint is grey.
+_IN_256_COLOURS = {
+    "page": ("color(253) on color(234)", "color(235) on color(231)"),
+    "muted": ("color(248)", "color(241)"),
+    "faint": ("color(245)", "color(244)"),
+    "border": ("color(239)", "color(250)"),
+    "band": ("on color(236)", "on color(254)"),
+    "selected": ("on color(24)", "on color(153)"),
+    "added": ("on color(22)", "on color(194)"),
+    "added-word": ("bold on color(28)", "on color(157)"),
+    "removed": ("on color(52)", "on color(224)"),
+    "removed-word": ("bold on color(88)", "on color(217)"),
+    "comment": ("italic color(249)", "italic color(241)"),
+}
+# With 16, the terminal's own background stays, and these are added to the plain theme.
+_IN_16_COLOURS = {
+    **dict.fromkeys(("good", "added"), "green"),
+    **dict.fromkeys(("bad", "removed"), "red"),
+    **dict.fromkeys(("accent", "key", "tab"), "cyan"),
+    **dict.fromkeys(("warning", "note", "match"), "yellow"),
+}
+
 
 @lru_cache(maxsize=4096)
-def style(theme: ThemeName, ink: str) -> Style:
+def style(theme: ThemeName, colours: str | None, ink: str) -> Style:
+    """`colours` is Rich's name for what the terminal can show."""
     names = ["page", *(word for word in ink.split() if not word.startswith("@"))]
-    return Style.combine(Style.parse(_INKS[name][_COLUMN[theme]]) for name in names)
+    return Style.combine(Style.parse(_definition(theme, colours, name)) for name in names)
+
+
+def _definition(theme: ThemeName, colours: str | None, name: str) -> str:
+    if theme != "plain" and colours == "standard":
+        words = f"{_INKS[name][_COLUMN['plain']].removeprefix('none')} {_IN_16_COLOURS.get(name, '')}"
+        return words.strip() or "none"
+    if theme != "plain" and colours == "256" and name in _IN_256_COLOURS:
+        return _IN_256_COLOURS[name][_COLUMN[theme]]
+    return _INKS[name][_COLUMN[theme]]

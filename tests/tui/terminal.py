@@ -23,7 +23,7 @@ import time
 import pyte
 
 ENTER, TAB, ESCAPE, BACKSPACE = "\r", "\t", "\x1b", "\x7f"
-REVIEWER = (sys.executable, "-c", "import sys; from reviewer.cli import main; sys.exit(main())")
+REVIEWER = (sys.executable, "-m", "reviewer")
 ITEM_CODE = re.compile(r"\b[0-9A-Z]{4}-[0-9A-Z]{2,}\b")
 
 # Textual ends each frame by sending the cursor home.
@@ -37,12 +37,13 @@ _TAKE_TERMINAL = ("/bin/sh", "-c", 'exec "$@" <>"$0" >&0 2>&0')
 
 class Terminal:
     def __init__(self, *arguments, cwd=None, size=(120, 40), env=None, program=REVIEWER, controlling=True):
-        """Without `controlling`, closing the terminal sends no SIGHUP: the program only sees its input end."""
+        """Without `controlling`, closing the terminal sends no SIGHUP: the input just ends."""
         self.raw = bytearray()
         self._fed = 0
         self._screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self._screen)
         self._master, slave = pty.openpty()
+        os.set_blocking(self._master, False)
         self.resize(*size)
         unwanted = ("NO_COLOR", "COLUMNS", "LINES", "COLORFGBG")
         environment = {name: value for name, value in os.environ.items() if name not in unwanted}
@@ -73,7 +74,8 @@ class Terminal:
             readable, writable, _ = select.select([self._master], [self._master], [], _PATIENCE)
             assert readable or writable, "the program takes no input"
             if writable:
-                data = data[os.write(self._master, data) :]
+                with contextlib.suppress(BlockingIOError):
+                    data = data[os.write(self._master, data) :]
             elif not self._read(0):
                 return
 
@@ -89,8 +91,8 @@ class Terminal:
             return True
         try:
             data = os.read(self._master, 1 << 16)
-        except OSError:
-            return False
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
         self.raw += data
         return bool(data)
 
@@ -120,7 +122,8 @@ class Terminal:
         while not (found := done()):
             alive = self._read(min(deadline - time.monotonic(), 0.05))
             if not alive or time.monotonic() > deadline:
-                assert (found := done()), f"{what!r} never came. The screen:\n{self.text}"
+                found = done()
+                assert found, f"{what!r} never came. The screen:\n{self.text}"
                 break
         return found
 
@@ -140,7 +143,7 @@ class Terminal:
         self._wait(done, holding, patience)
 
     def idle(self, seconds):
-        """Keep reading for a while, as a person's terminal would. For benchmarks; tests wait on conditions."""
+        """Keep reading for a while, as while a person reads. For benchmarks, never for tests."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and self._read(deadline - time.monotonic()):
             pass

@@ -30,6 +30,7 @@ class JudgingPage(ReadingPage):
         self.rubric = rubric
         self.form = Form((), {})
         self.evidence_size = (80, 20)
+        self._discarding = False
 
     @property
     @abstractmethod
@@ -79,7 +80,13 @@ class JudgingPage(ReadingPage):
         return frame([[]] * max((height - len(lines)) // 3, 0) + inset(lines), width, height)
 
     def run(self, action: str, *numbers: int) -> None:
-        if action in self.JUDGING and (self.typed_ahead or not self.has_item):
+        # Once one key is discarded so are those behind it, which may be the words of a note.
+        self._discarding = self.typed_ahead and (self._discarding or action in self.JUDGING)
+        if self._discarding and action != "quit":
+            if self.has_item:
+                self.say("Keys pressed before this was shown were ignored.", "muted")
+            return
+        if action in self.JUDGING and not self.has_item:
             return
         if action in _TOUCH_THE_FORM:
             self.habits.zoom = False

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from reviewer.model.text import count
 from reviewer.review.progress import status_of
 from reviewer.review.queue import open_disputes
-from reviewer.review.standing import independent_ratings, standings
 from reviewer.store.study import Study
 from reviewer.tui.bindings import CHOOSING_KEYS
 from reviewer.tui.lines import Line, cells, fit, harmless, paragraph, shorten, spread
@@ -43,9 +42,9 @@ class OverviewPage(Page):
 
     def _measure(self) -> None:
         self._measuring = True
-        from reviewer.review.agreement import agreement
+        from reviewer.review.agreement_study import study_agreement
 
-        self._agreement = agreement(self._study.rubric, independent_ratings(standings(self._study)))
+        self._agreement = study_agreement(self._study)
 
     def header(self, width: int) -> Line:
         state = ("unblinded ", "warning") if self._status.unblinded else ("key sealed ", "muted")

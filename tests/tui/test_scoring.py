@@ -1,0 +1,287 @@
+"""The scoring screen, by keyboard and mouse, checked against what the study then holds."""
+
+import json
+from pathlib import Path
+
+import pytest
+from textual import events
+
+from reviewer.store.database import StorageError
+from reviewer.store.log import Log
+from tests.driving import RULES, SOLVES, SYSTEMS, a_diff, some_runs, write_runs
+from tests.tui.piloting import scoring
+
+CLARITY = {"id": "clarity", "question": "How clear?", "type": "scale", "options": [0, 1, 2, 3]}
+KEPT = RULES | {"stage": "product"}
+
+
+def judgment(cli, item):
+    (found,) = next(record for record in cli.export("s") if record["item"] == item)["judgments"]
+    return found
+
+
+def judged(cli):
+    return cli.json("status", "s")["judgments"]
+
+
+async def test_a_digit_for_each_question_and_enter_score_an_item(cli):
+    async with scoring(cli.study(criteria=[SOLVES, CLARITY])) as screen:
+        first = screen.item
+        assert "1 of 12" in screen.lines[0] and first in screen.text
+        await screen.press("2", "0", "enter")
+        assert "2 of 12" in screen.lines[0] and first not in screen.text
+    assert judgment(cli, first)["answers"] == {"solves": "partly", "clarity": "0"}
+    assert judgment(cli, first)["seconds"] >= 0
+
+
+async def test_an_item_opens_on_its_task_only_the_first_time_that_task_is_met(cli):
+    async with scoring(cli.study()) as screen:
+        opened = []
+        for _ in range(4):
+            opened += screen.inked("tab")
+            await screen.press("1", "enter")
+    assert opened == [" Task ", " Change ", " Change ", " Task "]
+
+
+async def test_an_unfinished_item_or_an_unknown_option_is_refused_in_words(cli):
+    async with scoring(cli.study(criteria=[SOLVES, CLARITY])) as screen:
+        await screen.press("7")
+        assert "There is no option 7. Choose from 1, 2, 3." in screen.text
+        await screen.press("3", "enter")
+        assert "Answer this first: How clear?" in screen.text
+    assert judged(cli) == 0
+
+
+async def test_instructions_show_once_and_swallow_no_key(cli):
+    Path("r.json").write_text(json.dumps({"name": "r", "instructions": "Be fair.", "criteria": [SOLVES]}))
+    study = cli.study("--rubric", "r.json")
+    async with scoring(study, size=(80, 24)) as screen:
+        assert "Be fair." in screen.text
+        await screen.press("3", "enter")
+        assert "2 of 12" in screen.text and "Be fair." not in screen.text
+    async with scoring(study) as screen:
+        assert "Be fair." not in screen.text
+        await screen.press("?")
+        assert "Be fair." in screen.text
+
+
+async def test_an_option_that_needs_a_note_opens_the_field_even_for_a_fast_typist(cli):
+    async with scoring(cli.study(criteria=[KEPT])) as screen:
+        item = screen.item
+        await screen.press("2", "enter")
+        assert "This needs a few words" in screen.text
+        await screen.press("escape", "backspace")
+        await screen.burst(*"2quits", "space", *"12", "enter")
+        assert "2 of 12" in screen.text
+    assert judgment(cli, item)["notes"] == {"rules": "quits 12"}
+
+
+async def test_every_type_of_question_can_be_answered(cli):
+    criteria = [
+        {"id": "share", "type": "number", "min": -1, "max": 1},
+        {"id": "ten", "type": "scale", "options": list(range(1, 11))},
+        {"id": "faults", "type": "checklist", "options": ["slow", "wrong", "ugly"]},
+        {"id": "none", "type": "checklist", "options": ["one", "two"]},
+        {"id": "why", "type": "text", "optional": False},
+    ]
+    async with scoring(cli.study(criteria=criteria)) as screen:
+        item = screen.item
+        await screen.press("7", "enter")
+        assert "Give a number from -1 to 1" in screen.text
+        await screen.burst(*"-0,59", "backspace", "enter", *"10", "enter", *"3212", "enter", "enter")
+        await screen.burst(*"fine", "enter")
+    assert judgment(cli, item)["answers"] == {
+        "share": -0.5,
+        "ten": "10",
+        "faults": ["slow", "ugly"],
+        "none": [],
+        "why": "fine",
+    }
+
+
+async def test_half_given_answers_survive_quitting(cli):
+    study = cli.study(criteria=[SOLVES, CLARITY])
+    async with scoring(study) as screen:
+        item = screen.item
+        await screen.burst("3", *"chmm", "enter", "q")
+    async with scoring(study) as screen:
+        assert screen.item == item and "hmm" in screen.text
+        await screen.press("1", "enter")
+    assert judgment(cli, item)["answers"] == {"solves": "yes", "clarity": "1"}
+
+
+async def test_going_back_revises_and_returns_to_the_first_unscored(cli):
+    async with scoring(cli.study()) as screen:
+        first = screen.item
+        await screen.press("1", "enter", "1", "enter", "u", "u")
+        assert screen.item == first and "submitted" in screen.text
+        await screen.press("3", "enter")
+        assert "3 of 12" in screen.text
+    assert judgment(cli, first)["answers"] == {"solves": "yes"}
+
+
+async def test_a_skipped_item_comes_last_and_the_end_says_so(cli):
+    async with scoring(cli.study(runs=some_runs(tasks=1))) as screen:
+        first = screen.item
+        await screen.press("s", "1", "enter", "1", "enter")
+        assert screen.item == first
+        await screen.press("1", "enter", "1", "enter", "f")
+        assert "All done: 3 items scored" in screen.text
+
+
+async def test_flags_close_an_item_or_still_need_answers(cli):
+    async with scoring(cli.study()) as screen:
+        broken = screen.item
+        await screen.burst("f", "1", *"cut", "enter")
+        recognised = screen.item
+        await screen.press("f", "2", "enter")
+        assert "Answer this first" in screen.text
+        await screen.press("3", "enter")
+    assert [judgment(cli, broken)[name] for name in ("flag", "answers", "notes")] == [
+        "broken",
+        {},
+        {"": "cut"},
+    ]
+    assert judgment(cli, recognised)["flag"] == "recognised"
+
+
+async def test_the_list_of_own_items_shows_their_states_and_jumps(cli):
+    async with scoring(cli.study()) as screen:
+        await screen.press("1", "enter")
+        skipped = screen.item
+        await screen.press("s", "f", "3", "enter", "i")
+        assert all(state in screen.text for state in ("✓ done", "» skipped", "⚑ flagged", "○ to do"))
+        await screen.burst(*"skip", "enter")
+        assert screen.item == skipped
+
+
+async def test_line_notes_show_in_place_and_are_exported_with_their_quote(cli):
+    runs = [{"task": "t", "system": "x", "diff": a_diff(1)}]
+    async with scoring(cli.study(runs=runs)) as screen:
+        item = screen.item
+        await screen.click("Change")
+        await screen.click("return 0")
+        await screen.burst("v", "j", "c", *"why?", "enter")
+        assert (
+            screen.lines.index(screen.line_with("why?")) == screen.lines.index(screen.line_with("sum(")) + 1
+        )
+        await screen.click("def total")
+        await screen.burst("a", *"gone", "enter", "a", "ctrl+u", "enter", "3", "enter")
+    (note,) = judgment(cli, item)["line_notes"]
+    assert (note["quote"], note["text"]) == ("-    return 0\n+    return sum(prices) + 1", "why?")
+
+
+async def test_the_mouse_answers_selects_and_submits(cli):
+    async with scoring(cli.study()) as screen:
+        item = screen.item
+        await screen.click("Change")
+        await screen.click("def total")
+        await screen.mouse(events.MouseMove, "return 0")
+        await screen.press("c")
+        assert "Note on these 2 lines" in screen.text
+        await screen.click("partly")
+        await screen.click("submit")
+    assert judgment(cli, item)["answers"] == {"solves": "partly"}
+
+
+async def test_keys_that_came_before_an_item_was_painted_judge_nothing(cli):
+    async with scoring(cli.study()) as screen:
+        await screen.burst("1", "enter", "2", "enter", "s", "f", "1", "enter", ":", *"skip", "enter")
+        assert "2 of 12" in screen.text and "✓" not in screen.text and "were ignored" in screen.text
+    assert judged(cli) == 1
+
+
+async def test_an_item_hidden_behind_help_has_not_been_painted(cli):
+    async with scoring(cli.study()) as screen:
+        await screen.burst("1", "enter", "?")
+        await screen.burst("escape", "2", "enter")
+    assert judged(cli) == 1
+
+
+async def test_a_save_that_fails_says_so_and_keeps_the_answers(cli, monkeypatch):
+    def full(*_):
+        raise StorageError("the disk is full", "Free some space, then try again.")
+
+    async with scoring(cli.study(), size=(80, 24)) as screen:
+        item = screen.item
+        with monkeypatch.context() as patch:
+            patch.setattr(Log, "append", full)
+            await screen.press("3", "enter")
+        assert "Not saved: the disk is full. Your answers are still here." in screen.text
+        assert screen.item == item
+        await screen.press("enter")
+    assert judgment(cli, item)["answers"] == {"solves": "yes"}
+
+
+async def test_quitting_with_a_draft_that_cannot_be_saved_asks_twice(cli, monkeypatch):
+    def full(*_):
+        raise StorageError("the disk is full")
+
+    async with scoring(cli.study()) as screen:
+        monkeypatch.setattr("reviewer.store.drafts.Drafts.put", full)
+        await screen.press("3", "q")
+        assert "Quit again" in screen.text and not screen.app.page.finished
+        await screen.press("q")
+        assert screen.app.page.finished
+
+
+async def test_steps_open_only_once_the_products_of_the_task_are_locked_and_guesses_come_last(cli):
+    study = cli.study("--guess", runs=some_runs(tasks=1, steps=True), criteria=[SOLVES, RULES])
+    async with scoring(study) as screen:
+        for _ in range(3):
+            assert "Steps" not in screen.text and SYSTEMS[0] not in screen.text
+            await screen.press("3", "enter")
+        assert "I read calc.py first." in screen.text
+        await screen.press("u")
+        assert "Locked" in screen.text
+        await screen.press("enter")
+        for _ in range(3):
+            assert SYSTEMS[0] not in screen.text
+            await screen.press("1", "enter")
+        assert all(words in screen.text for words in ("Which system made this?", *SYSTEMS, "4  Don't know"))
+        await screen.press(*["4", "enter"] * 3)
+        assert "All done" in screen.text
+
+
+@pytest.mark.parametrize("size", [(80, 24), (210, 40)])
+async def test_preferring_the_left_run_credits_the_run_that_was_on_the_left(cli, size):
+    runs = [{"task": f"t{n}", "system": s, "output": f"{s[:2]}{n}!"} for n in range(6) for s in SYSTEMS[:2]]
+    on_the_left = {}
+    async with scoring(cli.study("--pairs", "--rubric", "preference", runs=runs), size=size) as screen:
+        for _ in range(6):
+            await screen.click("Answer")
+            line = screen.line_with("!")
+            on_the_left[screen.item] = SYSTEMS[line.index("bi") < line.index("al")]
+            await screen.press("1", "enter")
+    cli("unblind", "s", "--early", "a test")
+    for record in cli.export("s"):
+        winner = record["runs"]["ab".index(record["judgments"][0]["answers"]["preference"])]
+        assert winner["system"] == on_the_left[record["item"]]
+
+
+async def test_practice_comes_first_with_feedback_and_counts_for_nothing(cli):
+    known = {"task": "p", "output": "42", "reference": {"solves": "no"}, "explanation": "It guessed."}
+    async with scoring(cli.study("--practice", write_runs("p.jsonl", [known])), size=(80, 24)) as screen:
+        assert "Practice 1 of 1" in screen.lines[0]
+        await screen.burst("3", "enter", "enter")
+        assert "You said yes; expected no." in screen.text and "It guessed." in screen.text
+        await screen.press("1", "enter")
+        assert "1 of 12" in screen.lines[0]
+    assert judged(cli) == 0
+
+
+async def test_markup_in_a_run_a_rubric_or_a_name_is_shown_as_it_was_written(cli):
+    odd = "list[int] [/x] [@click=app.quit]go[/]"
+    runs = [{"task": "t", "system": "x", "output": odd}]
+    study = cli.study(runs=runs, criteria=[SOLVES | {"question": "[b]Good?[/i]"}], reviewers="[red]ana")
+    async with scoring(study, "[red]ana") as screen:
+        await screen.click("Answer")
+        assert all(text in screen.text for text in (odd, "[b]Good?[/i]", "[red]ana"))
+
+
+async def test_the_palette_runs_a_command_and_offers_no_way_to_the_overview(cli):
+    async with scoring(cli.study()) as screen:
+        await screen.burst(":", *"overview")
+        assert "nothing matches" in screen.text
+        await screen.burst("ctrl+u", *"skip", "enter")
+        assert "2 of 12" in screen.text
