@@ -249,4 +249,5 @@ def _print_claim(claim: Claim, full: bool) -> None:
         say(f"  To reach {claim.next_level}:", dim=True)
         for remedy in claim.to_raise:
             prose(one_line(remedy), "  - ")
-    prose(one_line(" ".join(claim.limits)), "  ", dim=True)
+    for limit in claim.limits:
+        prose(" ".join(limit.split()), "  ", dim=True)

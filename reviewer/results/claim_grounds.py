@@ -12,7 +12,8 @@ from reviewer.results.guess_figures import Guesses
 from reviewer.results.guesses import guesses
 from reviewer.review.agreement import agreement
 from reviewer.review.agreement_figures import Agreement
-from reviewer.review.standing import Standing, independent_ratings
+from reviewer.review.agreement_study import independent_agreement
+from reviewer.review.standing import Standing
 from reviewer.store.study import Study
 
 
@@ -54,7 +55,7 @@ def study_grounds(study: Study, key: Key, dataset: Dataset, judge: str | None) -
     intakes, last_change = key.intakes(), study.log.latest("rubric", "unblinded")
     return Grounds(
         is_study=True,
-        agreement=None if judge else agreement(dataset.rubric, independent_ratings(reviewed)),
+        agreement=None if judge else independent_agreement(dataset.rubric, reviewed),
         single_items=sum(map(_lacks_second_opinion, reviewed)),
         protocol=key.get("protocol") or {},
         judge=judge,

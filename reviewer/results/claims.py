@@ -245,9 +245,9 @@ def _limits(
         "time": any(account.seconds for account in systems.values()),
     }
     for name in (name for name, known in spent.items() if known):
-        includes = grounds.protocol.get(f"{name}_includes")
+        includes = grounds.protocol.get(f"{name}_includes", "").rstrip(". ")
         yield (
-            f"As declared, {name} includes: {includes}"
+            f"As declared, {name} includes: {includes}."
             if includes
             else f"What {name} includes is not declared."
         )

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping, Sequence
 from reviewer.model.rubric import Criterion
 from reviewer.results.compare_figures import Account, Spending
 from reviewer.results.evidence import ScoredRun
-from reviewer.results.overall import has_critical
 
 _SUCCESS = 0.75  # of the way up the scale
 
@@ -50,7 +49,7 @@ def accounts(
             empty=sum(run.empty for run in own),
             failed=sum(run.failed for run in own),
             unscored=sum(run.unscored for run in own),
-            critical=sum(has_critical(run.finals) for run in own),
+            critical=sum(run.critical for run in own),
             critical_disputed=sum(run.critical_disputed for run in own),
             synthetic=synthetic[system],
             missing_tasks=tuple(task for task in missing.get(system, ()) if task in tasks),
@@ -69,6 +68,6 @@ def _spending(amounts: Sequence[tuple[float, ScoredRun]], success: Criterion | N
         final = run.finals.get(success.id) if success else None
         if success and final and final.value is not None:
             spent += amount
-            successes += success.scaled(final.value) >= _SUCCESS - 1e-9 and not has_critical(run.finals)
+            successes += success.scaled(final.value) >= _SUCCESS - 1e-9 and not run.critical
     per_run = sum(amount for amount, _ in amounts) / len(amounts)
     return Spending(len(amounts), per_run, successes, spent / successes if successes else None)

@@ -14,6 +14,8 @@ Interval = tuple[float, float]
 Design = Literal["paired", "preference", "unpaired", "synthetic"]
 Method = Literal["paired t", "McNemar", "Davidson"]
 
+SPLIT = "(split)"  # among `Measure.answers`: reviewers differ, and nobody has ruled
+
 
 @dataclass(frozen=True)
 class Score:

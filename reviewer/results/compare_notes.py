@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from reviewer.model.rubric import Rubric
 from reviewer.model.text import count, listed
 from reviewer.results.claim_grounds import Grounds
 from reviewer.results.compare_figures import Comparison, Measure
-from reviewer.results.overall import Recipe
+from reviewer.results.overall import weighted_criteria
 
 
-def notes(found: Comparison, grounds: Grounds, recipe: Recipe, is_split: bool) -> Iterator[str]:
+def notes(found: Comparison, grounds: Grounds, rubric: Rubric, is_split: bool) -> Iterator[str]:
     if is_split:
         yield "A split is exploratory: Holm's correction covers its own pairs, and not the other splits."
         return
@@ -38,17 +39,18 @@ def notes(found: Comparison, grounds: Grounds, recipe: Recipe, is_split: bool) -
     if grounds.late_systems:
         yield f"Added after scoring began, which may have marked them out: {listed(grounds.late_systems)}."
     if found.design != "preference":
-        yield from _overall(found, recipe)
+        yield from _overall(found, rubric)
     for measure in found.criteria.values():
         yield from _preference(measure)
 
 
-def _overall(found: Comparison, recipe: Recipe) -> Iterator[str]:
-    if not (recipe.measured and recipe.criteria):
+def _overall(found: Comparison, rubric: Rubric) -> Iterator[str]:
+    criteria, measured = weighted_criteria(rubric), [each for each in rubric.measured if each.weight > 0]
+    if not (measured and criteria):
         return
-    needed = [each.field for each in recipe.measured]
-    needed += [each.budget for each in recipe.measured if isinstance(each.budget, str)]
-    scored = min(sum(s.runs for s in found.criteria[each.id].systems.values()) for each in recipe.criteria)
+    needed = [each.field for each in measured]
+    needed += [each.budget for each in measured if isinstance(each.budget, str)]
+    scored = min(sum(s.runs for s in found.criteria[each.id].systems.values()) for each in criteria)
     complete = sum(score.runs for score in found.overall.systems.values()) if found.overall else 0
     if complete < scored:
         yield f"No overall score for {count(scored - complete, 'scored run')}: it needs {listed(needed)}."

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from reviewer.model.rubric import Criterion
 from reviewer.results.compare_figures import Interval, Measure, Score, View
 from reviewer.results.compare_verdicts import Trial, decided, highest_first, within
 from reviewer.results.evidence import ScoredRun
@@ -47,13 +48,18 @@ def grid_of(runs: Sequence[ScoredRun], missing: Mapping[str, Collection[str]], p
     return Grid(systems, tasks, system * len(tasks) + task, empty, lacking, paired)
 
 
+def is_binary(criterion: Criterion) -> bool:
+    """Each answer is a pass or a fail."""
+    return criterion.type != "checklist" and len({option.value for option in criterion.options}) == 2
+
+
 def system_means(grid: Grid, values: Floats) -> dict[str, float | None]:
     rows = zip(grid.systems, grid.means(values)[0], strict=True)
     return {name: float(np.nanmean(row)) if np.isfinite(row).any() else None for name, row in rows}
 
 
 def measure_of(grid: Grid, values: Floats, name: str, question: str, span: Interval, binary: bool) -> Measure:
-    """`values` has one entry a run, NaN for none. `binary`: each answer is a pass or a fail."""
+    """`values` has one entry a run, NaN for none."""
     order = highest_first(system_means(grid, values))
     means = grid.means(values)[0]
 

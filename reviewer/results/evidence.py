@@ -24,6 +24,7 @@ class ScoredRun(NamedTuple):
     empty: bool = False
     failed: bool = False
     unscored: bool = False
+    critical: bool = False
     critical_disputed: bool = False
     synthetic: bool = False
     cost_usd: float | None = None
@@ -80,9 +81,23 @@ def _single(run: Identity, item: Standing) -> ScoredRun:
 def _run(run: Identity, finals: Mapping[str, Final], unscored: bool, disputed: bool) -> ScoredRun:
     empty = run.state == "empty"
     return ScoredRun(
-        *(run.task, run.system, finals, RunFields(run), empty, run.status != "ok", unscored and not empty),
-        *(disputed, run.synthetic, run.cost_usd, run.seconds),
+        task=run.task,
+        system=run.system,
+        finals=finals,
+        fields=RunFields(run),
+        empty=empty,
+        failed=run.status != "ok",
+        unscored=unscored and not empty,
+        critical=_has_critical(finals),
+        critical_disputed=disputed,
+        synthetic=run.synthetic,
+        cost_usd=run.cost_usd,
+        seconds=run.seconds,
     )
+
+
+def _has_critical(finals: Mapping[str, Final]) -> bool:
+    return True in [final.critical for final in finals.values()]
 
 
 def _votes(criterion: Criterion, item: Standing) -> list[Vote]:
@@ -128,7 +143,16 @@ def table_evidence(table: RatingsTable) -> Evidence:
             raise ReviewerError(f'the item "{item}" names no system', cure, _place(rating, table))
         finals = {name: from_reviewers(table.rubric.by_id[name], each) for name, each in given.items()}
         disputed = any(len(set(map(c.is_critical, given.get(c.id, ())))) > 1 for c in can_fail)
-        runs.append(ScoredRun(task, rating.system, finals, fields, critical_disputed=disputed))
+        runs.append(
+            ScoredRun(
+                task,
+                rating.system,
+                finals,
+                fields,
+                critical=_has_critical(finals),
+                critical_disputed=disputed,
+            )
+        )
     if preferences:
         return Evidence(table.rubric, [run for pair in pairs for run in (pair.a, pair.b)], pairs)
     return Evidence(table.rubric, runs)

@@ -1,19 +1,20 @@
 """How far reviewers agree on each criterion. Criteria are never pooled."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from reviewer.model.ratings import Rating
-from reviewer.model.rubric import Criterion, Level, Rubric
+from reviewer.model.rubric import Answer, Criterion, Level, Rubric
 from reviewer.model.text import count
 from reviewer.review.agreement_figures import RELIABLE, TENTATIVE, Agreement, CriterionAgreement
 from reviewer.review.agreement_full import in_full
 from reviewer.stats.alpha import Alpha, alpha
-from reviewer.stats.arrays import Answers, Ints, numbered, tabulate
+from reviewer.stats.arrays import Answers, Ints, groups, numbered, tabulate
 from reviewer.stats.kappa import percent_agreement
 
 _RANGES = 5
@@ -36,47 +37,65 @@ class _Question:
     options: Sequence[str]  # none for a number
 
 
+class Column(NamedTuple):
+    """One criterion's answers, with the number of each one's item and reviewer."""
+
+    item: Ints
+    rater: Ints
+    answers: Sequence[Answer]
+
+
 def agreement(rubric: Rubric, ratings: Iterable[Rating], full: bool = False) -> Agreement:
     """Where a reviewer answered the same question twice, the later answer counts."""
-    latest: defaultdict[str, dict[tuple[str, str], Rating]] = defaultdict(dict)
-    given = 0
-    for rating in ratings:
-        latest[rating.criterion][rating.item, rating.rater] = rating
-        given += 1
-    reviewers = sorted({rater for rows in latest.values() for _, rater in rows})
+    rows = list(ratings)
+    raters = [row.rater for row in rows]
+    rater, reviewers = numbered(raters, sorted(set(raters)))
+    item, items = numbered([row.item for row in rows])
+    criterion, names = numbered([row.criterion for row in rows])
+    task_of = {row.item: row.task for row in rows if row.task}
+    task_of_item = numbered([task_of.get(name) or (name,) for name in items])[0] if task_of else None
+
+    columns = {}
+    for number, given in groups(criterion):
+        _, last = np.unique((item[given] * len(reviewers) + rater[given])[::-1], return_index=True)
+        kept = given[::-1][last]
+        columns[names[number]] = Column(item[kept], rater[kept], [rows[n].answer for n in kept.tolist()])
+    found = agreement_in(rubric, columns, task_of_item, reviewers, full)
+    repeats = len(rows) - sum(column.item.size for column in columns.values())
+    return replace(
+        found, left_out={"replaced by the same reviewer's later answer": repeats} if repeats else {}
+    )
+
+
+def agreement_in(
+    rubric: Rubric, columns: Mapping[str, Column], task_of_item: Ints | None, reviewers: list[str], full: bool
+) -> Agreement:
+    nothing = Column(np.empty(0, np.intp), np.empty(0, np.intp), ())
     questions = [
         question
         for criterion in rubric.criteria
         if criterion.type != "text"
-        for question in _questions(criterion, list(latest[criterion.id].values()), reviewers)
+        for question in _questions(criterion, columns.get(criterion.id, nothing), task_of_item)
     ]
-    repeats = given - sum(map(len, latest.values()))
     return Agreement(
         criteria={question.name: _figures(question, reviewers, full) for question in questions},
         reviewers=tuple(reviewers),
         warnings=tuple(_identical_reviewers(questions, reviewers)),
-        left_out={"replaced by the same reviewer's later answer": repeats} if repeats else {},
     )
 
 
-def _questions(criterion: Criterion, rows: list[Rating], reviewers: list[str]) -> Iterator[_Question]:
-    item, items = numbered([row.item for row in rows])
-    rater, _ = numbered([row.rater for row in rows], reviewers)
-    task_of_item = None
-    if any(row.task for row in rows):
-        task_of = {row.item: row.task for row in rows if row.task}
-        task_of_item, _ = numbered([task_of.get(name) or (name,) for name in items])
-
+def _questions(criterion: Criterion, column: Column, task_of_item: Ints | None) -> Iterator[_Question]:
+    item, rater, given = column
     if criterion.type == "checklist":
         for option in criterion.options:
-            ticked = np.array([isinstance(r.answer, list) and option.id in r.answer for r in rows], np.intp)
+            ticked = np.array([isinstance(each, list) and option.id in each for each in given], np.intp)
             answers = Answers(item, rater, ticked, np.arange(2.0))
             yield _Question(f"{criterion.id}.{option.id}", "nominal", answers, task_of_item, ("no", "yes"))
         return
     if criterion.type == "number":
-        values, chosen = np.unique(np.array([row.answer for row in rows], np.float64), return_inverse=True)
+        values, chosen = np.unique(np.array(given, np.float64), return_inverse=True)
     else:
-        chosen, _ = numbered([str(row.answer) for row in rows], criterion.rank)
+        chosen, _ = numbered(list(map(str, given)), criterion.rank)
         declared = [option.value for option in criterion.options]
         values = np.arange(float(len(declared))) if None in declared else np.array(declared, np.float64)
     answers = Answers(item, rater, chosen, values)

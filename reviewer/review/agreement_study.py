@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
+import numpy as np
+
 from reviewer.model.record import Mark
+from reviewer.model.rubric import Rubric
 from reviewer.model.text import count
-from reviewer.review.agreement import agreement
+from reviewer.review.agreement import Column, agreement_in
 from reviewer.review.agreement_figures import Agreement
-from reviewer.review.standing import Standing, independent_ratings, standings
+from reviewer.review.standing import Standing, standings
+from reviewer.stats.arrays import numbered
 from reviewer.store.study import Study
 
 _WHY: dict[Mark, str] = {
@@ -27,9 +31,27 @@ _TIMES_FASTER = 5
 def study_agreement(study: Study, full: bool = False, items: Sequence[Standing] | None = None) -> Agreement:
     """`items` saves reading the study again, for a caller who has its `standings`."""
     items = standings(study) if items is None else items
-    found = agreement(study.rubric, independent_ratings(items), full)
+    found = independent_agreement(study.rubric, items, full)
     left_out = Counter(_left_out(items, study))
     return replace(found, warnings=(*found.warnings, *_hurried(items)), left_out=dict(left_out))
+
+
+def independent_agreement(rubric: Rubric, items: Sequence[Standing], full: bool = False) -> Agreement:
+    """Straight into columns: making a row of each answer would take longer than all the statistics."""
+    place, authors, sheets = [], [], []
+    for number, standing in enumerate(items):
+        for opinion in standing.opinions:
+            if opinion.independent:
+                place.append(number)
+                authors.append(opinion.author)
+                sheets.append(opinion.independent)
+    item, (rater, reviewers) = np.array(place, np.intp), numbered(authors, sorted(set(authors)))
+    columns = {}
+    for name in rubric.by_id:
+        answers = [sheet.get(name) for sheet in sheets]
+        given = np.array([answer is not None for answer in answers], np.bool_)
+        columns[name] = Column(item[given], rater[given], [each for each in answers if each is not None])
+    return agreement_in(rubric, columns, numbered([each.item.task for each in items])[0], reviewers, full)
 
 
 def _left_out(items: Sequence[Standing], study: Study) -> Iterator[str]:
