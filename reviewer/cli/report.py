@@ -7,14 +7,10 @@ import click
 
 from reviewer.cli.options import key_option, output_option, study_argument
 from reviewer.cli.printing import next_steps, prose, say, typed
-from reviewer.model.errors import ReviewerError
 from reviewer.model.text import one_line
 
 if TYPE_CHECKING:
     from reviewer.results.report.facts import Extra
-    from reviewer.results.report.render import Form
-
-_FORMS: dict[str, "Form"] = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md"}
 
 
 @click.command()
@@ -37,20 +33,12 @@ def command(
     It holds no prompts, code, notes or reviewers' names unless you include them. A study that is
     still blind gets an interim report, which names no system.
     """
-    from reviewer.results.export.destination import check_file, write_file
     from reviewer.results.export.sealed import unblinded_key
-    from reviewer.results.report.compose import compose
-    from reviewer.results.report.render import render
+    from reviewer.results.report.write import write_report
     from reviewer.store.study import Study
 
-    form = _FORMS.get(output.suffix.lower())
-    if form is None:
-        cure = "End its name in .html or .md. For a PDF, print the HTML from a browser."
-        raise ReviewerError("a report is HTML or Markdown", cure, str(output))
-    check_file(output)
     with Study.open(name) as study, unblinded_key(study, key_path) as key:
-        report = compose(study, key, extras, by)
-    write_file(output, [render(report, form)])
+        report = write_report(study, key, output, extras, by)
     prose(one_line(report.finding), bold=True)
     say(f"Wrote {one_line(str(output))}.")
     if key:

@@ -2,8 +2,10 @@
 
 import json
 import random
+import shutil
 from pathlib import Path
 
+from reviewer.key.key import Key
 from reviewer.model.record import LineNote, Sheet
 from reviewer.review.scoring import ScoringSession
 from reviewer.store.study import Study
@@ -34,14 +36,23 @@ def score(study, reviewer, sheet_for):
 
 def codes_of(study):
     """Run ids by item code."""
-    from reviewer.key.key import Key
-
     with Study.open(study) as opened, Key.open(opened) as key:
         return {code: runs[0] for code, runs in key.runs_by_item().items()}
 
 
-def eventful_study(cli, tasks=8, name="eventful"):
+def eventful_study(cli, tasks=8):
     """Still blind, with every dispute ruled. Cedar lacks t0, timed out on t1, and broke a rule on t2."""
+    # Made once for all tests, beside their folders.
+    kept = Path.cwd().parent / f"eventful-{tasks}"
+    if kept.exists():
+        shutil.copytree(kept, Path.cwd(), dirs_exist_ok=True)
+    else:
+        _make(cli, "eventful", tasks)
+        shutil.copytree(Path.cwd(), kept)
+    return "eventful"
+
+
+def _make(cli, name, tasks):
     runs = [run for run in some_runs(tasks, steps=True) if run["id"] != "cedar-agent/t0"]
     for place, run in enumerate(runs):
         run |= {"cost_usd": 0.2 + place % 7 / 10, "seconds": 60 + place % 11 * 9, "config": {"api_key": KEY}}
@@ -72,7 +83,6 @@ def eventful_study(cli, tasks=8, name="eventful"):
     cli.rate(
         name, [*lenient, *((code, judge, "clarity", "4") for code, judge, *_ in lenient)], "--role", "judge"
     )
-    return name
 
 
 def _sheet(reviewer, run, stage):

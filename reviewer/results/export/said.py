@@ -65,7 +65,7 @@ class Said:
         return entries
 
     def rulings(self, standing: Standing) -> list[Json]:
-        in_order = sorted(standing.rulings, key=lambda ruling: (ruling.criterion, ruling.at, ruling.id))
+        in_order = sorted(standing.rulings, key=lambda ruling: ruling.criterion)
         return [
             {
                 "id": ruling.id,
@@ -168,8 +168,8 @@ class Said:
         return at if self.unblinded and at else None
 
 
-def _in_order(judgment: Judgment) -> tuple[int, int, str, str]:
-    return STAGES.index(judgment.stage), judgment.revision, judgment.at, judgment.id
+def _in_order(judgment: Judgment) -> tuple[int, int]:
+    return STAGES.index(judgment.stage), judgment.revision
 
 
 def _by(key: str, entries: list[Json]) -> list[Json]:

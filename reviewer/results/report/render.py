@@ -1,9 +1,10 @@
 """Blocks to HTML or Markdown. Every string passes through here, to be masked and escaped."""
 
 import re
+from functools import cache
 from typing import Literal
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from reviewer.blinding.secrets import mask_secrets
@@ -23,6 +24,11 @@ _SIGNS = {"diamond": "◆", "filled": "●", "hollow": "○"}
 
 
 def render(report: Report, form: Form) -> str:
+    return _template(form).render(report=report)
+
+
+@cache
+def _template(form: Form) -> Template:
     environment = Environment(
         loader=PackageLoader("reviewer.results.report"),
         autoescape=form == "html",
@@ -34,7 +40,7 @@ def render(report: Report, form: Form) -> str:
     )
     environment.filters.update(kind=lambda block: type(block).__name__, fenced=_fenced)
     environment.globals.update(text_plot=_text_plot)
-    return environment.get_template(f"report.{form}.jinja").render(report=report)
+    return environment.get_template(f"report.{form}.jinja")
 
 
 def _safe(text: str) -> str:
