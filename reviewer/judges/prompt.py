@@ -16,7 +16,7 @@ _GAP = re.compile(r"\{\{ ?(rubric|item|format) ?\}\}|\{(rubric|item|format)\}")
 # No text of a rubric or a template can hold this, as `visible` turns it into a mark.
 _ITEM = "\x00"
 _MARK_DIGITS = 12
-# About right for code. Prose takes fewer tokens, so an estimate errs on the safe side.
+# Rough, as every model has its own tokenizer. Code takes about this many, and prose more.
 _BYTES_A_TOKEN = 3
 
 # What an echo of the item looks like, so that nothing in it is taken for an answer.

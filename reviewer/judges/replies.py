@@ -13,9 +13,10 @@ from reviewer.model.text import listed
 
 _Said = list[tuple[str, Any]]
 
-_THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL)
+# Some chat templates open the block themselves, so that only its end is in the reply.
+_THINKING = re.compile(r"\A\s*<(think(?:ing)?)>.*?(?:</\1>|\Z)|\A.*?^</think>", re.DOTALL | re.MULTILINE)
 _OBJECT_START = re.compile(r'\{\s*"')
-_TRIMMINGS = " \t\r\n*_`\"'"
+_TRIMMINGS = " \t\r\n*_`<>\"'"
 _ANSWER_KEYS = ("answer", "value", "score")
 # Each failed start is read afresh, so a reply made of them would take quadratic time.
 _MOST_OBJECTS = 200
@@ -37,9 +38,13 @@ def parse_reply(reply: str, criteria: Sequence[Criterion]) -> Sheet:
     text = _THINKING.sub("", FENCED.sub("", reply)).strip()
     by_key = {criterion.id.casefold(): criterion for criterion in criteria}
     required = [criterion for criterion in criteria if not criterion.optional]
-    readings = (list(_json_members(text)), list(_lines(text)))
-    said = next((each for each in readings if any(key in by_key for key, _ in each)), [])
-    if not said:
+    members, lines = list(_json_members(text)), list(_lines(text))
+    if any(key in by_key for key, _ in members):
+        # Beside JSON, a line is prose unless it holds an answer: the JSON may be a quotation from the item.
+        said = members + [(key, given) for key, given in lines if _is_answer(by_key.get(key), given)]
+    elif any(key in by_key for key, _ in lines):
+        said = lines
+    else:
         return Sheet(_bare_answer(text, required))
 
     answers: dict[str, Answer] = {}
@@ -85,12 +90,19 @@ def _trimmed(text: str) -> str:
     return text.strip(_TRIMMINGS).rstrip(".,").strip(_TRIMMINGS)
 
 
+def _is_answer(criterion: Criterion | None, given: str) -> bool:
+    if criterion is None or criterion.type == "text" or not given.strip(",;| "):
+        return False
+    try:
+        criterion.parse(given)
+    except ReviewerError:
+        return False
+    return True
+
+
 def _bare_answer(text: str, required: Sequence[Criterion]) -> dict[str, Answer]:
-    if len(required) == 1 and required[0].type != "text" and (bare := _trimmed(text)):
-        try:
-            return {required[0].id: required[0].parse(bare)}
-        except ReviewerError:
-            pass
+    if len(required) == 1 and _is_answer(required[0], _trimmed(text)):
+        return {required[0].id: required[0].parse(_trimmed(text))}
     raise Unparsable("the reply holds no answer in the form asked for" if text else "the reply is empty")
 
 

@@ -62,7 +62,7 @@ def _as_a_scorer(figures: CriterionCalibration, standard: str) -> Iterator[str]:
     else:
         how = next((words for least, words in _HOW_WELL if kappa >= least), "hardly at all")
         yield f"It agrees with {standard} {how} (kappa {kappa:z.2f})."
-    if figures.bias and figures.bias_ci and figures.bias_ci[0] * figures.bias_ci[1] > 0:
+    if figures.bias and not (figures.bias_ci and figures.bias_ci[0] <= 0 <= figures.bias_ci[1]):
         yield f"It scores {abs(figures.bias):.2f} {'higher' if figures.bias > 0 else 'lower'} on average."
 
 

@@ -27,19 +27,28 @@ def calibrate_tables(
     by_item = _nested((r.item, r.rater, r) for r in people.ratings)
     by_judge = _nested((r.rater, r.item, r) for r in judges.ratings)
     cases = [Case(item, label.task, None, by_item[item], _systems(label)) for item, label in labels.items()]
+    judged = {rating.criterion for rating in judges.ratings if rating.item in labels}
+    # Without a rubric, a wide table's other columns are read as criteria too.
+    unjudged: dict[str, dict[str, str]] = {}
+    for rating in people.ratings:
+        if rating.criterion not in judged:
+            unjudged.setdefault(rating.criterion, {})[rating.item] = str(rating.answer)
     columns = {
+        **unjudged,
         **(judges.other_columns or {}),
         **(people.other_columns or {}),
         **{name: {item: getattr(r, name) for item, r in labels.items()} for name in ("task", "system")},
     }
     lengths = columns.get("length", {})
     notes = ["The right answer is people's mean on a scale, and otherwise their commonest answer."]
+    if unjudged:
+        notes.append(f"No judge answered {listed(unjudged)}.")
     if unmatched := len({rating.item for rating in judges.ratings} - labels.keys()):
         notes.append(f"No person answered {count(unmatched, 'item')} that a judge did.")
     if twice := sorted(by_judge.keys() & {rating.rater for rating in people.ratings}):
         notes.append(f"In both tables, and so measured against their own answers: {listed(twice)}.")
     evidence = Evidence(
-        rubric=people.rubric,
+        rubric=replace(people.rubric, criteria=tuple(c for c in people.rubric.criteria if c.id in judged)),
         against="humans",
         cases=cases,
         candidates=[Candidate(name, "model", by_judge[name]) for name in sorted(by_judge)],
@@ -74,6 +83,10 @@ def _check_match(labels: dict[str, Rating], people: RatingsTable, judges: Rating
     if not shared:
         cure = "Give each item the same id in both tables."
         raise ReviewerError(f"none of its items is in {people.source}", cure, judges.source)
+    asked = sorted({rating.criterion for rating in people.ratings})
+    if {rating.criterion for rating in shared}.isdisjoint(asked):
+        cure = f"Name the criteria alike in both tables. People answered {listed(asked)}."
+        raise ReviewerError(f"none of its criteria is in {people.source}", cure, judges.source)
     for rating in shared:
         theirs = labels[rating.item].system
         if rating.system and theirs and rating.system != theirs:
