@@ -1,54 +1,20 @@
 """One measure of a comparison, as tables with their intervals drawn."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import takewhile
-from string import ascii_uppercase
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
+from reviewer.cli.compare_labels import Labels
 from reviewer.cli.plots import NONE, Axis, Point, around_zero, decimal, plotted_table, shortened
 from reviewer.cli.printing import prose, say, table
-from reviewer.model.text import count, one_line
+from reviewer.model.text import count
 from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
+from reviewer.stats.paired import SIGNIFICANT
 
 FEW_SYSTEMS = 3
 _MOST_PAIRS = 10
-_SHORT, _LONG = 12, 22
+_NAME = 22
 _TASK_TABLE = 50  # columns for systems, beside the task's name
-
-
-class Labels:
-    """Systems go by their names, or by letters where two names would not fit in one cell."""
-
-    def __init__(self, systems: Collection[str]) -> None:
-        self.lettered = any(cell_len(one_line(name)) > _SHORT for name in systems)
-        self._letters = {
-            name: ascii_uppercase[place] if len(systems) <= len(ascii_uppercase) else f"S{place + 1}"
-            for place, name in enumerate(systems)
-        }
-        self.cut = any(cell_len(one_line(name)) > _LONG - 3 for name in systems)
-        # What all the names begin or end with tells none of them apart.
-        alike = list(systems) if self.cut and len(systems) > 1 else []
-        words = [re.split(r"([\W_])", name) for name in alike]
-        self._start = "".join(_shared(words))
-        self._end = "".join(reversed(_shared([each[::-1] for each in words])))
-
-    def short(self, system: str) -> str:
-        return self._letters[system] if self.lettered else one_line(system)
-
-    def long(self, system: str) -> str:
-        lead = f"{self._letters[system]}  " if self.lettered else ""
-        telling = system.removeprefix(self._start).removesuffix(self._end)
-        return lead + shortened(
-            f"{'…' * bool(self._start)}{telling}{'…' * bool(self._end)}", _LONG - len(lead)
-        )
-
-
-def _shared(names: list[list[str]]) -> list[str]:
-    """The words that all begin with, leaving each name at least one."""
-    columns = zip(*(words[:-1] for words in names), strict=False)
-    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
 def _other_views(measure: Measure) -> Iterator[tuple[str, View]]:
@@ -99,7 +65,7 @@ def print_differences(measures: Sequence[Measure], labels: Labels, full: bool, s
 
     rows: list[tuple[Sequence[str], Point | None]] = []
     for measure in measures:
-        rows += [([shortened(measure.name, _LONG), "", "", "", ""], None)] * several
+        rows += [([shortened(measure.name, _NAME), "", "", "", ""], None)] * several
         for place, pair in enumerate(_shown(measure, full)):
             rows.append(
                 row(f"{'  ' * several}{labels.short(pair.a)} − {labels.short(pair.b)}", measure, pair)
@@ -114,8 +80,14 @@ def print_differences(measures: Sequence[Measure], labels: Labels, full: bool, s
                     rows.append(row(how, measure, other))
     axis = around_zero(point for _, point in rows if point)
     plotted_table(["Difference", "", "95% interval", "Tasks", "Holm p"], rows, axis)
-    if not several:
-        _print_doubts(measures[0], full)
+    remarks = [] if several else _remarks(measures[0], full)
+    shown = [pair for measure in measures for pair in _shown(measure, full)]
+    if doubted := sum(
+        not pair.winner and pair.p_holm is not None and pair.p_holm < SIGNIFICANT for pair in shown
+    ):
+        remarks.append(f"For {count(doubted, 'pair')}, the sign-flip test does not bear out the small p.")
+    if remarks:
+        prose(" ".join(remarks), "  ", dim=True)
 
 
 def _shown(measure: Measure, full: bool) -> Sequence[Difference]:
@@ -124,19 +96,15 @@ def _shown(measure: Measure, full: bool) -> Sequence[Difference]:
     return measure.pairs if everything else measure.pairs[: len(measure.systems) - 1]
 
 
-def _print_doubts(measure: Measure, full: bool) -> None:
+def _remarks(measure: Measure, full: bool) -> list[str]:
     remarks = []
     if len(_shown(measure, full)) < len(measure.pairs):
         clear = sum(bool(pair.winner) for pair in measure.pairs)
         remarks.append(f"Of all {len(measure.pairs):,} pairs, {clear:,} clearly differ.")
-    open_pairs = [pair for pair in measure.pairs if not pair.winner]
     if sizes := [p.detectable for p in _shown(measure, full) if not p.winner and p.detectable is not None]:
         least = " to ".join(dict.fromkeys(map(measure.figure, (min(sizes), max(sizes)))))
         remarks.append(f"Where inconclusive, the smallest difference that would reliably show is {least}.")
-    if doubted := sum(pair.p_holm is not None and pair.p_holm < 0.05 for pair in open_pairs):
-        remarks.append(f"For {count(doubted, 'pair')}, flipping signs does not bear out the small p.")
-    if remarks:
-        prose(" ".join(remarks), "  ", dim=True)
+    return remarks
 
 
 def print_sides(measure: Measure) -> None:

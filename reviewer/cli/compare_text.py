@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from reviewer.cli.compare_labels import Labels
 from reviewer.cli.compare_measures import (
     FEW_SYSTEMS,
-    Labels,
     print_answers,
     print_differences,
     print_means,
@@ -168,7 +168,7 @@ def _print_in_brief(measures: Sequence[Measure], labels: Labels) -> None:
 
 def _print_spending(found: Comparison, labels: Labels) -> None:
     def dollars(amount: float) -> str:
-        return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+        return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.{3 + (amount < 0.01)}f}"
 
     def duration(seconds: float) -> str:
         return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:,.1f} min"

@@ -160,7 +160,7 @@ def _reading(found: Alpha, matching: float, spread: dict[str, int]) -> str:
     if found.items < _FEW_ITEMS:
         return f"{reading} This rests on only {count(found.items, 'item')}."
     if found.ci and found.ci[0] < TENTATIVE <= found.value:
-        return f"{reading} The interval still allows low agreement."
+        return f"{reading.removesuffix('.')}, though the interval still allows low agreement."
     return reading
 
 

@@ -226,3 +226,15 @@ def test_the_leader_is_the_one_who_won_and_not_the_one_with_the_easiest_tasks(cl
     found = cli.json("compare", table_of(x=x, y=y, z=[1] * 50))
     assert next(iter(found["criteria"]["q"]["systems"])) == "x"
     assert found["finding"].startswith("In these runs, y scored higher than x and z")
+
+
+@pytest.mark.parametrize(
+    ("names", "label"),
+    [
+        (("heron", "wren"), "heron − wren"),
+        (("our-new-harness/heron", "our-new-harness/wren"), "…heron − …wren"),
+        (("a-harness-of-ours", "the-one-they-sell"), "A − B"),
+    ],
+)
+def test_long_names_are_cut_to_what_tells_them_apart(cli, names, label):
+    assert f"\n  {label}  " in cli("compare", table_of(**{names[0]: [5, 4], names[1]: [1, 2]})).out
