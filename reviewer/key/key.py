@@ -35,6 +35,14 @@ _NAMES = (
     "source_sha256",
 )
 _IDENTITY = ", ".join((*_NAMES, "cost_usd", "seconds"))
+# Columns are named, so that a later format can add one without breaking the seals.
+_SEALED = {
+    "batches": "intake",
+    "tasks": "name, code, brief",
+    "runs": f"{_IDENTITY}, extras, original_sha256",
+    "blindings": "run, state",
+    "items": "code, place, run",
+}
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=str)
 
 
@@ -161,8 +169,7 @@ class Key:
         self, run_id: str, state: ItemState, masked: Mapping[str, int], withheld: Sequence[str]
     ) -> None:
         self.database.run(
-            "INSERT INTO blindings VALUES (?,?,?,?) "
-            "ON CONFLICT DO UPDATE SET state = excluded.state, changes = excluded.changes",
+            "INSERT INTO blindings VALUES (?,?,?,?) ON CONFLICT DO UPDATE SET changes = excluded.changes",
             *(run_id, self.batches, state, _without_blanks({"masked": masked, "withheld": withheld})),
         )
 
@@ -173,9 +180,12 @@ class Key:
     def seal(self, batch: int) -> str:
         """One hash over who made what, and the protocol. Salted, so that it confirms no guess."""
         running = hashlib.sha256(digest([self.get("salt"), self.get("protocol")]).encode())
-        for table in ("batches", "tasks", "runs", "items"):
+        for table, columns in _SEALED.items():
             last = 0
-            sql = f"SELECT rowid, * FROM {table} WHERE rowid > ? AND batch = ? ORDER BY rowid LIMIT 2000"
+            sql = (
+                f"SELECT rowid, {columns} FROM {table} WHERE rowid > ? AND "
+                "batch = ? ORDER BY rowid LIMIT 2000"
+            )
             while page := self.database.rows(sql, last, batch):
                 last = page[-1][0]
                 running.update(_ENCODER.encode([row[1:] for row in page]).encode())

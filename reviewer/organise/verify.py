@@ -67,7 +67,8 @@ def check_items(study: Study) -> int:
     heads = study.items.heads()
     for head in heads:
         sections = study.items.all_sections(head.code)
-        if item_hash(head.code, head.task, head.state, head.forfeit, sections) != head.sha256:
+        is_text = all(isinstance(section.text, str) for section in sections)
+        if not is_text or item_hash(head.code, head.task, head.state, head.forfeit, sections) != head.sha256:
             raise _altered(study, f"item {head.code} has been altered")
     return len(heads)
 

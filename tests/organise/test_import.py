@@ -1,0 +1,71 @@
+from pathlib import Path
+
+import pytest
+
+from tests.driving import RULES, SOLVES, score, snapshot, some_runs
+
+RUN = "alder-agent/t0"
+
+
+def test_items_are_named_by_code_or_run_id_and_a_repeat_adds_nothing(cli):
+    code = cli.items(cli.study())[0]
+    rows = [(code.lower(), "Ana", "solves", "YES"), (RUN, "bo", "solves", "no")]
+    assert "Imported 2 judgments" in cli.rate("s", rows).out
+    head = cli.json("status", "s")["head"]
+    assert "Imported 0 judgments" in cli.rate("s", rows).out
+    assert cli.json("status", "s")["head"] == head
+    judgment = cli.record("s", code)["judgments"][0]
+    assert (judgment["reviewer"], judgment["answers"], judgment["imported"]) == (
+        "ana",
+        {"solves": "yes"},
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ((RUN, "anna", "solves", "no"), 'Did you mean "ana"'),
+        ((RUN, "bo", "solves", "perhaps"), "no, partly and yes"),
+        (("nothing", "bo", "solves", "no"), 'no item "nothing"'),
+    ],
+)
+def test_one_bad_row_refuses_the_whole_table(cli, row, said):
+    cli.study()
+    before = snapshot("sessions")
+    error = cli.rate("s", [(RUN, "ana", "solves", "yes"), row], status=2).err
+    assert said in error and "ratings.csv" in error and " 3" in error
+    assert snapshot("sessions") == before
+
+
+def test_stages_can_come_in_separate_tables(cli):
+    cli.study(runs=some_runs(steps=True)[:1], criteria=(SOLVES, RULES), reviewers="ana")
+    cli.rate("s", [(RUN, "ana", "rules", "kept")])
+    assert cli.json("status", "s")["open_assignments"] == 1
+    cli.rate("s", [(RUN, "ana", "solves", "yes")])
+    [judgment] = cli.export("s")[0]["judgments"]
+    assert (judgment["answers"], judgment["marks"]) == ({"solves": "yes", "rules": "kept"}, [])
+    assert cli.json("status", "s")["open_assignments"] == 0
+
+
+def test_rulings_need_a_reason_and_someone_who_did_not_score(cli):
+    score(cli.study(runs=some_runs()[:1]), "ana", solves="no")
+    score("s", "bo", solves="yes")
+    role = ("--role", "adjudicator")
+    assert "`note` column" in cli.rate("s", [(RUN, "dee", "solves", "no")], *role, status=2).err
+    assert "--consensus" in cli.rate("s", [(RUN, "bo", "solves", "no", "why")], *role, status=2).err
+    cli.rate("s", [(RUN, "dee", "solves", "unscorable", "no context")], *role)
+    assert cli.export("s")[0]["final"]["solves"]["basis"] == "unscorable"
+
+
+def test_as_stands_in_for_the_rater_and_a_judge_is_no_reviewer(cli):
+    cli.study()
+    Path("wide.csv").write_text(f"item,solves,mood\n{RUN},yes,fine\n")
+    assert "mood" in cli("import", "s", "wide.csv", "--role", "judge", "--as", "model-1").out
+    status = cli.json("status", "s")
+    assert (status["judgments"], status["judges"]) == (0, {"model-1": 1})
+
+
+def test_answers_on_an_empty_run_are_left_out_aloud(cli):
+    cli.study(runs=[some_runs()[0] | {"diff": ""}, some_runs()[1]])
+    assert "Left out 1 answer on empty runs" in cli.rate("s", [(RUN, "ana", "solves", "yes")]).out

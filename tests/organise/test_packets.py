@@ -1,0 +1,151 @@
+import shutil
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+
+from reviewer.model.record import Sheet
+from reviewer.review.submit import record_judgment
+from reviewer.store.study import Study
+from tests.driving import SOLVES, SYSTEMS, revise, rule, score, scoring, some_runs, sql, write_rubric
+
+
+def pack(cli, name, file=None, *options):
+    cli("pack", "s", "--as", name, "-o", file or f"{name}.packet", *options)
+    return file or f"{name}.packet"
+
+
+def test_a_packet_holds_one_share_and_nothing_else(cli):
+    cli.study(runs=some_runs(tasks=6), reviewers="ana,colleague-b,colleague-c")
+    score("s", "colleague-b")
+    contents = Path(pack(cli, "ana")).read_bytes()
+    assert cli.items("ana.packet") == cli.items("s", "--as", "ana")
+    assert len(sql("ana.packet", "SELECT * FROM items")) == 12
+    assert [word for word in (*SYSTEMS, "colleague", "a note") if word.encode() in contents] == []
+    cli("verify", "ana.packet")
+
+
+def test_merging_gives_the_same_answers_in_any_order_and_any_number_of_times(cli):
+    cli.study()
+    score(pack(cli, "ana"), "ana", most=5, solves="no")
+    shutil.copy("ana.packet", "ana-early.packet")
+    revise("ana.packet", "ana", cli.items("ana.packet")[0], solves="partly")
+    score("ana.packet", "ana", solves="yes")
+    score(pack(cli, "bo"), "bo", solves="yes")
+    exports = []
+    for turn, files in enumerate(permutations(["ana-early.packet", "ana.packet", "bo.packet"])):
+        copy = shutil.copytree("sessions/s", f"sessions/copy{turn}")
+        cli("merge", copy, *files)
+        head = cli.json("status", copy)["head"]
+        cli("merge", copy, *files)
+        assert cli.json("status", copy)["head"] == head
+        exports.append(cli.export(copy))
+    assert all(export == exports[0] for export in exports)
+    status = cli.json("status", copy)
+    assert (status["judgments"], status["open_assignments"], status["open_disputes"]) == (24, 0, 5)
+
+
+def test_clashing_answers_are_both_kept_and_count_as_none_until_one_is_picked(cli):
+    cli.study(runs=some_runs()[:1], reviewers="ana")
+    [code] = score(pack(cli, "ana"), "ana", solves="no")
+    score("s", "ana", solves="yes")
+    assert f"clash on {code}" in cli("merge", "s", "ana.packet").out
+    record = cli.record("s", code)
+    assert (record["final"]["solves"]["basis"], record["final"]["solves"]["value"]) == ("pending", None)
+    assert len(record["history"]) == 2
+    with scoring("s", "ana") as session:
+        work = session.next()
+        session.submit(work, next(sheet for sheet in work.clashing if sheet.answers["solves"] == "no"))
+    assert cli.record("s", code)["final"]["solves"]["answer"] == "no"
+
+
+@pytest.mark.parametrize(
+    ("tampering", "said"),
+    [
+        ("UPDATE sections SET text = text || ' '", "has been altered"),
+        ("UPDATE log SET body = replace(body, 'Does it', 'Did it')", "(rubric) has been altered"),
+        ("""UPDATE log SET body = replace(body, '"solves":"no"', '"solves":"yes"')""", "judgment by ana"),
+        ("UPDATE log SET author = 'bo' WHERE kind = 'judgment'", "has been altered"),
+        ("UPDATE assignments SET swapped = 1", "plan"),
+    ],
+)
+def test_an_altered_packet_is_refused_with_the_good_ones_beside_it(cli, tampering, said):
+    cli.study()
+    for name in ("ana", "bo"):
+        score(pack(cli, name), name, most=2)
+    sql("ana.packet", tampering)
+    error = cli.refused("merge", "s", "bo.packet", "ana.packet")
+    assert said in error and "ana.packet" in error
+
+
+@pytest.mark.parametrize(
+    ("author", "answer", "said"), [("bo", "no", "not ana's"), ("ana", "maybe", "not an answer")]
+)
+def test_a_packet_with_a_sound_chain_cannot_speak_for_a_colleague_or_outside_the_rubric(
+    cli, author, answer, said
+):
+    cli.study()
+    with Study.open(pack(cli, "ana"), packets=True) as packet:
+        entry = packet.items.heads()[0]
+        packet.assignments.get = lambda *_: None
+        record_judgment(packet, author, "reviewer", entry, "product", Sheet({"solves": answer}), revision=1)
+    assert said in cli.refused("merge", "s", "ana.packet")
+
+
+def test_a_packet_of_another_study_is_refused_even_from_the_same_seed(cli):
+    cli.study()
+    assert "another study" in cli.refused("merge", cli.study(name="twin"), pack(cli, "ana"))
+
+
+def test_a_packet_is_never_overwritten_and_is_no_study(cli):
+    cli.study()
+    assert "already exists" in cli.refused("pack", "s", "--as", "ana", "-o", pack(cli, "ana"))
+    assert "this is a packet" in cli.refused("unblind", "ana.packet")
+    assert "s-runs.jsonl" in cli.refused("merge", "s", "s-runs.jsonl")
+
+
+def test_a_packet_still_merges_into_a_backup_made_before_it_was_packed(cli):
+    cli("backup", cli.study(), "old/copy")
+    score(pack(cli, "ana"), "ana")
+    cli("merge", "old/copy", "ana.packet")
+    assert cli.json("status", "old/copy")["judgments"] == 12
+
+
+def test_answers_given_offline_stay_independent_of_what_the_study_learnt_meanwhile(cli):
+    cli.study()
+    score(pack(cli, "ana"), "ana")
+    cli("unblind", "s", "--early", "test")
+    cli("merge", "s", "ana.packet")
+    score(pack(cli, "bo"), "bo")
+    cli("merge", "s", "bo.packet")
+    assert [judgment["marks"] for judgment in cli.export("s")[0]["judgments"]] == [[], ["after-unblinding"]]
+
+
+def test_a_packet_from_before_an_amendment_keeps_what_still_stands(cli):
+    tidy = SOLVES | {"id": "tidy"}
+    cli.study(criteria=(SOLVES, tidy), reviewers="ana")
+    score(pack(cli, "ana"), "ana", solves="yes")
+    cli("amend", "s", write_rubric("v2.json", (SOLVES, tidy | {"options": ["no", "yes"]})))
+    assert "earlier rubric" in cli("merge", "s", "ana.packet").out
+    assert {name: final["basis"] for name, final in cli.export("s")[0]["final"].items()} == {
+        "solves": "single",
+        "tidy": "pending",
+    }
+
+
+def test_an_adjudicators_packet_holds_disputes_under_letters_and_its_rulings_merge(cli):
+    cli.study(reviewers="colleague-a,colleague-b")
+    score("s", "colleague-a", solves="no")
+    codes = score("s", "colleague-b", most=3, solves="yes")
+    for name, answer in (("dee", "partly"), ("eve", "no")):
+        file = pack(cli, name, None, "--role", "adjudicator")
+        assert b"colleague" not in Path(file).read_bytes()
+        assert sorted(dispute["item"] for dispute in cli.json("queue", file)) == sorted(codes)
+        rule(file, name, codes[0], solves=answer)
+        cli("verify", file)
+    cli("merge", "s", "dee.packet")
+    assert cli.record("s", codes[0])["final"]["solves"]["answer"] == "partly"
+    assert "Rulings clash" in cli("merge", "s", "eve.packet").out
+    assert cli.json("status", "s")["open_disputes"] == 3
+    rule("s", "dee", codes[0], solves="no")
+    assert cli.json("status", "s")["open_disputes"] == 2
