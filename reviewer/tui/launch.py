@@ -40,11 +40,6 @@ def home(folder: Path) -> None:
 def _run(first_page: Callable[[], "Page"], restricted: bool) -> None:
     """No page can change its user, write a file or start a program, so `restricted` has only Textual's
     own switches to turn off: they can log keys, save screenshots and import a driver."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise ReviewerError(
-            "this screen needs a terminal",
-            "Run it in one (with ssh, pass -t). In a script, use `reviewer show` and `reviewer import`.",
-        )
     for name in [name for name in os.environ if restricted and name.startswith("TEXTUAL")]:
         del os.environ[name]
     # Frames are drawn only when something changes, so a high ceiling costs nothing and saves a wait.
@@ -76,7 +71,16 @@ def _show(first_page: Callable[[], "Page"]) -> Exception | None:
     finally:
         if not app.page.finished:
             app.page.leave()
+        _hush_closed_terminal()
     return app.crash
+
+
+def _hush_closed_terminal() -> None:
+    """Parting words written to a terminal that has gone would turn a clean exit into an error."""
+    if not os.isatty(1):
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        for descriptor in (1, 2):
+            os.dup2(nowhere, descriptor)
 
 
 def _without_data(crash: Exception) -> ReviewerError:

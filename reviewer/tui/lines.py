@@ -16,7 +16,7 @@ from reviewer.model.text import one_line
 Line = list[tuple[str, str]]
 Span = tuple[int, int, str]
 
-TAB = 4
+_JOINS = "/(.,_-=["
 _UNUSUAL = re.compile(r"([^ -~])")
 
 
@@ -40,7 +40,7 @@ def tinted(line: Line, ink: str) -> Line:
     return [(text, f"{own} {ink}") for text, own in line]
 
 
-def inked(text: str, spans: Sequence[Span] = (), ink: str = "") -> Line:
+def inked(text: str, spans: Sequence[Span] = (), ink: str = "", tab: int = 4) -> Line:
     """Text with spans laid over it in order, its tabs expanded and its hidden characters marked."""
     size = len(text)
     cuts = sorted({0, size, *(edge for span in spans for edge in span[:2] if 0 < edge < size)})
@@ -51,15 +51,15 @@ def inked(text: str, spans: Sequence[Span] = (), ink: str = "") -> Line:
             for index in range(place[max(start, 0)], place[min(end, size)]):
                 inks[index] += " " + over
     line = [(text[start:end], own) for (start, end), own in zip(pairwise(cuts), inks, strict=True)]
-    return line if harmless(text) == text else _marked(line)
+    return line if harmless(text) == text else _marked(line, tab)
 
 
-def _marked(line: Line) -> Line:
+def _marked(line: Line, tab: int) -> Line:
     marked: Line = []
     column = 0
     for text, ink in line:
         for piece in [text] if harmless(text) == text else filter(None, _UNUSUAL.split(text)):
-            shown = " " * (TAB - column % TAB) if piece == "\t" else harmless(piece)
+            shown = " " * (tab - column % tab) if piece == "\t" else harmless(piece)
             marked.append((shown, ink if piece in (shown, "\t") else f"{ink} mark"))
             column += cells(shown)
     return marked
@@ -97,6 +97,13 @@ def shorten(line: Line, width: int) -> Line:
     return [*crop(line, 0, width - 1), ("…", "muted")] if width > 0 else []
 
 
+def ending(line: Line, width: int) -> Line:
+    """`shorten` from the other end, for a path."""
+    line = [(harmless(text), ink) for text, ink in line]
+    spare = width - width_of(line)
+    return line if spare >= 0 else [("…", "muted"), *crop(line, 1 - spare, width)]
+
+
 def fit(line: Line, width: int, ink: str = "") -> Line:
     return pad(shorten(line, width), width, ink)
 
@@ -109,7 +116,7 @@ def spread(left: Line, right: Line, width: int, ink: str = "") -> Line:
 
 
 def wrap(line: Line, width: int) -> list[Line]:
-    """Rows of at most `width` cells, broken after a space where one is near. No character is lost."""
+    """Rows of at most `width` cells, broken after a space or a mark if one is near. Nothing is lost."""
     text, width = plain(line), max(width, 2)
     if cells(text) <= width:
         return [line]
@@ -117,7 +124,9 @@ def wrap(line: Line, width: int) -> list[Line]:
     while start < len(text):
         end = start + (width if simple else len(chop_cells(text[start : start + 3 * width], width)[0]) or 1)
         if end < len(text):
-            end = text.rfind(" ", start + (end - start) // 2, end) + 1 or end
+            middle = (start + end) // 2
+            after_space = text.rfind(" ", middle, end) + 1
+            end = after_space or max(text.rfind(mark, middle, end) for mark in _JOINS) + 1 or end
         ends.append(start := min(end, len(text)))
     return _divide(line, ends)
 

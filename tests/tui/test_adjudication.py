@@ -99,5 +99,5 @@ async def test_line_notes_show_in_place_under_their_letter(cli):
             await screen.burst("/", *"sum(", "enter", "a", *f"note{digit}", "enter", digit, "enter")
     async with adjudicating(study) as screen:
         under = screen.lines[screen.lines.index(screen.line_with("sum(")) + 1 :][:2]
-        letter_of_no = "A" if "A  no" in screen.text else "B"
+        letter_of_no = "A" if "A said no" in screen.text else "B"
         assert f"{letter_of_no}: note1" in "".join(under) and "note3" in "".join(under)

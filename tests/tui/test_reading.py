@@ -188,3 +188,17 @@ async def test_resizing_keeps_the_place(cli):
             await screen.pilot.resize_terminal(*size)
             await screen.settle()
             assert "larger" in screen.text if size == (20, 5) else "bb_230" in at_cursor(screen)
+
+
+async def test_a_jump_to_a_file_takes_both_runs_of_a_pair_there(cli):
+    diffs = {"x": THREE_FILES, "y": file_diff("ab.py", long_hunk(1, 90)) + THREE_FILES}
+    runs = [{"task": "t", "system": system, "diff": diff} for system, diff in diffs.items()]
+    async with scoring(cli.study("--pairs", "--rubric", "preference", runs=runs), size=(160, 30)) as screen:
+        await screen.burst("tab", "o", *"cc.py", "enter")
+        assert screen.line_with("cc_2 ").count("cc_2 ") == 2
+
+
+async def test_a_hunk_that_begins_and_ends_inside_comments_shows_them_as_comments(cli):
+    body = "@@ -5,4 +5,5 @@\n  * if this is new\n  */\n+let a;\n /**\n  * for each\n"
+    async with reading(cli, diff=file_diff("a.ts", body)) as screen:
+        assert screen.inked("keyword") == ["let"]

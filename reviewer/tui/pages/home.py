@@ -110,25 +110,25 @@ class HomePage(Page):
         if not self._studies:
             return
         study = Study.open(self._studies[self._at].absolute())
+        reviewers = status_of(study).reviewers
         roles: list[tuple[str, str, Callable[[], None]]] = [
             (
                 f"Score as {each.name}",
                 f"{each.done:,} of {each.total:,} done",
                 partial(self._score, study, each.name),
             )
-            for each in status_of(study).reviewers
+            for each in reviewers
         ]
         roles += [
             (f"Adjudicate as {n}", "", partial(self._adjudicate, study, n))
             for n in study.people("adjudicator")
         ]
         roles.append(("Adjudicate under a new name", "", partial(self._ask_name, study)))
-        roles.append(
-            ("Overview", "for the organiser: progress, agreement, disputes", partial(self._overview, study))
-        )
+        roles.append(("Overview", "for the organiser", partial(self._overview, study)))
         lines = [[*pad([(role, "")], _LONGEST_NAME), (" " + about, "muted")] for role, about, _ in roles]
+        at = next((index for index, each in enumerate(reviewers) if each.done < each.total), len(reviewers))
         self.dialog = Picker(
-            f"{study.name}: who are you?", Choices.of(lines), lambda index: roles[index][2]()
+            f"{study.name}: who are you?", Choices.of(lines), lambda index: roles[index][2](), at
         )
 
     def _score(self, study: Study, name: str) -> None:

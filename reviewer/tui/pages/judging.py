@@ -57,6 +57,10 @@ class JudgingPage(ReadingPage):
     def help(self, width: int) -> list[Line]:
         return full_help(self.keymap, self.rubric, width)
 
+    def panel_rows(self, height: int) -> int:
+        """The most that the panel may take when it is under the item."""
+        return height // 2
+
     def item_and_panel(self, width: int, height: int) -> list[Line]:
         if self.habits.zoom:
             return self.evidence.draw(width, height)
@@ -64,7 +68,7 @@ class JudgingPage(ReadingPage):
             side = min(max(width * 3 // 10, 40), 56)
             self.evidence_size = (width - side, height)
             return beside(self.evidence.draw(*self.evidence_size), self.panel_beside(side, height))
-        panel = self.panel_below(width, max(min(height // 2, height - 5), 3))
+        panel = self.panel_below(width, max(min(self.panel_rows(height), height - 5), 3))
         self.evidence_size = (width, max(height - len(panel), 4))
         return (self.evidence.draw(*self.evidence_size) + panel)[:height]
 

@@ -89,11 +89,25 @@ class ReadingPage(Page):
     def do_previous_stop(self) -> None:
         self._need(moves.to_stop(self.view, -1), "hunk, step or heading above")
 
+    def _to_file(self, step: int) -> None:
+        found = moves.to_part(self.view, step, lambda part: bool(part.noun))
+        self._need(found, f"file or step {'below' if step > 0 else 'above'}")
+        self._bring_other_run()
+
+    def _open_part(self, index: int) -> None:
+        self.view.go(Place(index), above=0)
+        self._bring_other_run()
+
+    def _bring_other_run(self) -> None:
+        for view in self.evidence.views:
+            if view is not self.view:
+                moves.to_same_file(view, self.view)
+
     def do_next_file(self) -> None:
-        self._need(moves.to_part(self.view, 1, lambda part: bool(part.noun)), "file or step below")
+        self._to_file(1)
 
     def do_previous_file(self) -> None:
-        self._need(moves.to_part(self.view, -1, lambda part: bool(part.noun)), "file or step above")
+        self._to_file(-1)
 
     def do_next_failure(self) -> None:
         self._need(moves.to_part(self.view, 1, lambda part: part.failed), "failed step below")
@@ -109,7 +123,7 @@ class ReadingPage(Page):
             self.dialog = Picker(
                 f"{parts[named[0]].noun.capitalize()}s",
                 Choices(len(named), lambda index: parts[named[index]].title()),
-                lambda index: view.go(Place(named[index]), above=0),
+                lambda index: self._open_part(named[index]),
                 at=max(bisect_right(named, view.cursor.part) - 1, 0),
             )
 
@@ -121,7 +135,7 @@ class ReadingPage(Page):
         document, cursor = self.view.document, self.view.cursor
         link = document.row(cursor).link
         if link >= 0:
-            self.view.go(Place(document.first_part(document.parts[cursor.part].source) + link), above=0)
+            self._open_part(document.first_part(document.parts[cursor.part].source) + link)
         return link >= 0
 
     def do_fold_all(self) -> None:

@@ -1,6 +1,7 @@
 """The scoring screen. The rules are the session's; here are the keys, and the sheet while it is filled in."""
 
 import threading
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,7 @@ from reviewer.tui.reading.viewport import Remark
 from reviewer.tui.settings import Settings
 
 _PAUSE_IN_ANSWERING, _PAUSE_IN_TYPING = 0.03, 0.25
+_TIMES_TO_LEARN = 3
 
 
 class ScoringPage(JudgingPage):
@@ -33,6 +35,7 @@ class ScoringPage(JudgingPage):
         super().__init__(settings, session.study.rubric)
         self.session, self._study_name = session, session.study.name
         self._instructing = session.is_new
+        self._submitted: Counter[str] = Counter()  # by stage, since the screen opened
         self._ahead: tuple[Item, Evidence] | None = None
         # Drafts are written on another thread. One must not land after the judgment that replaces it.
         self._writing = threading.RLock()
@@ -84,6 +87,11 @@ class ScoringPage(JudgingPage):
         return scoresheet.Panel(
             self.rubric.name, self.work, self.form, sheet, sheet == self._kept, self._feedback
         )
+
+    def panel_rows(self, height: int) -> int:
+        """On a short screen, options that have been read a few times give their room to the item."""
+        learned = self.work and self._submitted[self.work.stage] >= _TIMES_TO_LEARN
+        return max(height // 3, 7) if learned else super().panel_rows(height)
 
     def panel_beside(self, width: int, height: int) -> list[Line]:
         return self._panel().beside(width, height)
@@ -229,6 +237,7 @@ class ScoringPage(JudgingPage):
             self._feedback = self.session.submit(self.work, self._timed(self.work, sheet))
             self._kept = self._offered = sheet
         self._instructing = False
+        self._submitted[self.work.stage] += 1
         if self._feedback:
             self.await_paint()
         else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewer.model.item import STAGES, Section
-from reviewer.tui.lines import Line, beside, pad, plain, tinted
+from reviewer.tui.lines import Line, beside, ending, pad, plain, tinted
 from reviewer.tui.parts.frame import frame
 from reviewer.tui.parts.tabs import opening_tab, tabs_of
 from reviewer.tui.reading import moves
@@ -107,8 +107,7 @@ def _whereabouts(view: Viewport, extent: tuple[float, float] | None, width: int)
     if named:
         part = parts[named[max(reached, 1) - 1]]
         if part.noun == "file" and reached and view.top[:2] > (view.cursor.part, 0):
-            name, room = plain(part.title()[:1]), max(width - 36, 2)
-            words.append(name if len(name) <= room else "…" + name[1 - room :])
+            words.append(plain(ending(part.title()[:1], max(width - 36, 2))))
         words.append(f"{part.noun} {max(reached, 1):,} of {len(named):,}")
     if extent:
         words.append("end" if extent[1] >= 1 else f"{extent[1]:.0%}")

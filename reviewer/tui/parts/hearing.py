@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from reviewer.model.record import CLOSING_FLAGS
 from reviewer.model.rubric import Criterion, Rubric
 from reviewer.review.adjudication import Case, Voice
 from reviewer.tui.bindings import Keymap
@@ -19,14 +18,14 @@ _WHY = {
     "stale": "Answers changed since the ruling",
     "rulings-clash": "Two rulings clash",
 }
-_INDENT = [("   ", "")]
+_INDENT = [("  ", "")]
 
 
 def _said(voice: Voice, criterion: Criterion) -> Line:
     answer = voice.answers.get(criterion.id)
     if answer is not None:
         return [(criterion.describe(answer), "strong bad" if criterion.is_critical(answer) else "strong")]
-    return [] if voice.flag in CLOSING_FLAGS else [("No answer", "muted")]
+    return [("nothing", "muted")]
 
 
 def _asides(voice: Voice, *names: str) -> list[tuple[str, str]]:
@@ -40,13 +39,13 @@ def _asides(voice: Voice, *names: str) -> list[tuple[str, str]]:
 def _name(voice: Voice, case: Case) -> Line:
     """The runs of a pair have letters too."""
     is_pair = any(section.side for section in case.item.sections)
-    return [(f"{'Reviewer ' * is_pair}{voice.letter}  ", "key")]
+    return [(f"{'Reviewer ' * is_pair}{voice.letter}", "strong warning"), (" said ", "muted")]
 
 
 def all_answers(case: Case, rubric: Rubric, width: int) -> list[Line]:
     lines: list[Line] = []
     for voice in case.voices:
-        lines.append([(f"Reviewer {voice.letter}", "key")])
+        lines.append([(f"Reviewer {voice.letter}", "strong warning")])
         for criterion in rubric.criteria:
             if criterion.id in voice.answers:
                 said = criterion.describe(voice.answers[criterion.id])
@@ -77,24 +76,22 @@ class Hearing:
         room, rows, form = width - 4, height - 2, self.form
         said: list[Line] = []
         for voice in self.case.voices:
-            said.append(shorten(_name(voice, self.case) + _said(voice, form.current), room))
+            said.append(shorten(_INDENT + _name(voice, self.case) + _said(voice, form.current), room))
             for text, ink in _asides(voice, form.current.id, ""):
-                said += paragraph(text, room, ink, _INDENT)
-        said += [line for text, ink in self._earlier() for line in [[], *paragraph(text, room, ink)]]
-        asked = current_lines(form, room, most=max(rows - len(said) - 2, rows // 2)) + self._no_answer()
-        heading = paragraph(form.current.question, room, lead=[("  ", "")])
-        spare = max(rows - len(asked) - 2, 1)
+                said += paragraph(text, room, ink, _INDENT * 2)
+        said += [line for text, ink in self._earlier() for line in [[], *paragraph(text, room, ink, _INDENT)]]
+        spare = max(rows - len(current_lines(form, room, most=rows // 2)) - 4, 1)
         if len(said) > spare:
-            said[spare - 1 :] = [
-                [(f"… {self.keymap.key('read_answers')} shows it all", "muted @read_answers")]
-            ]
-        body = [*asked[: len(heading)], [], *said, [], *asked[len(heading) :]]
+            more = f"… {self.keymap.key('read_answers')} shows it all"
+            said[spare - 1 :] = [[(more, "muted @read_answers")]]
+        inside = [[], *said, [], [("  Your ruling", "strong")]]
+        body = current_lines(form, room, most=rows - 1, inside=inside) + self._no_answer()
         for index in range(len(form.criteria)):
             body += [] if index == form.at else [[], *question_lines(form, index, room)]
         return frame(inset(body), width, height, self._title())
 
     def below(self, width: int, most: int) -> list[Line]:
-        room, form = width - 4, self.form
+        room, form = width - 6, self.form
         said = [
             shorten(
                 _name(voice, self.case)
@@ -104,13 +101,8 @@ class Hearing:
             )
             for voice in self.case.voices
         ] + [shorten([(text[:room], ink)], room) for text, ink in self._earlier()]
-        asked = current_lines(form, room, most=most - 2 - len(said))
-        heading = len(paragraph(form.current.question, room, lead=[("  ", "")]))
-        body = (
-            asked[:heading]
-            + [tinted([("  ", ""), *line], "@read_answers") for line in said]
-            + asked[heading:]
-        )
+        inside = [tinted([("  ", ""), *line], "@read_answers") for line in said]
+        body = current_lines(form, width - 4, most=most - 2, inside=inside)
         return frame(inset(body), width, len(body) + 2, self._title(), progress_marks(form))
 
     def _no_answer(self) -> list[Line]:

@@ -1,5 +1,7 @@
 """A form drawn: the current question with its options, and the others with their answers."""
 
+from collections.abc import Sequence
+
 from reviewer.tui.lines import Line, cells, harmless, pad, paragraph, shorten, spread, tinted, width_of, wrap
 from reviewer.tui.parts.form import Form, is_typed, option_keys
 
@@ -24,8 +26,13 @@ def question_lines(form: Form, index: int, width: int, note: str = "") -> list[L
     return [tinted(line, f"@question:{index}") for line in lines + _note(note, width)[:2]]
 
 
-def current_lines(form: Form, width: int, note: str = "", most: int = 1000) -> list[Line]:
-    """The current question in at most `most` lines if it can be: descriptions give way first."""
+def current_lines(
+    form: Form, width: int, note: str = "", most: int = 1000, inside: Sequence[Line] = ()
+) -> list[Line]:
+    """The current question in at most `most` lines if it can be: descriptions give way first.
+
+    `inside` goes between the question and its options.
+    """
     criterion = form.current
     heading = paragraph(criterion.question, width, "strong", [("▸ ", "key")])
     about = paragraph(criterion.help, width, "muted", [("  ", "")]) if criterion.help else []
@@ -33,10 +40,11 @@ def current_lines(form: Form, width: int, note: str = "", most: int = 1000) -> l
     options = [_option(form, index, width) for index in range(len(criterion.options))]
     full = [line for lines in options for line in lines]
     terse = [_option(form, index, width, terse=True)[0] for index in range(len(options))]
-    for middle in (about + full, full, about + terse, terse):
-        if len(heading + middle + foot) <= most:
-            return heading + middle + foot
-    return heading + _run_on(form, width) + foot
+    for before, after in ((about, full), ([], full), (about, terse), ([], terse), ([], _run_on(form, width))):
+        lines = [*heading, *before, *inside, *after, *foot]
+        if len(lines) <= most:
+            break
+    return lines
 
 
 def _note(note: str, width: int) -> list[Line]:

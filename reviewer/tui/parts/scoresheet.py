@@ -7,6 +7,7 @@ from reviewer.model.rubric import Rubric
 from reviewer.model.text import count
 from reviewer.review.practice import Feedback
 from reviewer.review.scoring import OwnItem, Progress, ScoringSession
+from reviewer.review.sheets import gaps
 from reviewer.review.work import Work
 from reviewer.tui.bindings import Keymap
 from reviewer.tui.lines import Line, paragraph, shorten, spread, tinted
@@ -169,4 +170,9 @@ class Panel:
             return [("submitted", "good")]
         if self.sheet == Sheet():
             return []
-        return [("draft saved", "muted")] if self.saved else [("draft", "muted")]
+        ready = (
+            []
+            if gaps(self.form.criteria, self.sheet)
+            else [("ready to submit", "good @submit"), (" · ", "muted")]
+        )
+        return [*ready, ("draft saved" if self.saved else "saving…    ", "muted")]

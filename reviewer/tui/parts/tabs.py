@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from reviewer.model.item import Section
 from reviewer.tui.reading.viewport import Viewport
 
-_FEW_FACTS = 8
+_FEW_FACTS = 500  # characters
 
 
 @dataclass
@@ -37,7 +37,8 @@ def tabs_of(sections: Sequence[Section]) -> list[Tab]:
 def _groups(sections: list[Section]) -> dict[str, list[Section]]:
     """A few facts go above the work product, which they explain. Its key is "", whatever its title."""
     work = next((s for s in sections if s.stage == "product" and s.kind not in ("task", "facts")), None)
-    few = [s for s in sections if work and s.kind == "facts" and s.text.count("\n") < _FEW_FACTS]
+    facts = [s for s in sections if work and s.kind == "facts"]
+    few = [s for s in facts if len(s.text) < _FEW_FACTS and "\n " not in s.text]
     groups: dict[str, list[Section]] = {}
     for section in sections:
         if section is work:

@@ -98,6 +98,8 @@ def _parts(source: Source, split: bool, last: bool) -> list[Part]:
         parts = diff_parts(source, split)
     elif kind == "steps":
         parts = step_parts(source)
+    elif kind == "facts" and not last:
+        parts = [Part(source, 0, size, lambda: iter([Row("facts", 0, label=[])]))]
     elif kind == "facts":
         parts = [Part(source, 0, size, partial(code_rows, source.lines, 0, size, "", "fact"))]
     else:

@@ -36,6 +36,14 @@ def to_part(view: Viewport, step: int, wanted: Callable[[Part], bool]) -> bool:
     return bool(ahead)
 
 
+def to_same_file(view: Viewport, leader: Viewport) -> None:
+    """Bring one run of a pair to the file that the other is at, if it touched that file too."""
+    there = leader.document.parts[leader.cursor.part]
+    for index, part in enumerate(view.document.parts):
+        if part.noun == there.noun == "file" and part.title()[0] == there.title()[0]:
+            view.go(Place(index), above=0)
+
+
 def position(view: Viewport) -> Hit:
     if view.landed and view.landed[0] == view.cursor:
         return view.landed[1]
@@ -111,6 +119,7 @@ def note_at(view: Viewport, notes: Sequence[LineNote]) -> LineNote | None:
     if min(lines) < 0:
         return None
     low, high = min(lines), max(lines)
+    high = len(source.lines) - 1 if end.kind == "facts" else high
     quote = "\n".join(source.lines[low : high + 1])[start.start if start.start > 1 else 0 :][:_LONGEST_QUOTE]
     new = LineNote(source.section.title, source.section.side, low + 1, high + 1, quote, "")
     for note in notes:

@@ -100,4 +100,6 @@ def _body(lines: list[str], mark: Landmark, first: int, end: int) -> Iterator[Ro
     if mark.kind == "result":
         return code_rows(lines, first, end, "", "failure" if mark.failed else "output")
     language = {"run": "bash", "edit": "diff", "write": lines[mark.line + 1] if first < end else ""}
-    return code_rows(lines, first, end, language.get(mark.kind, "")[:_GLIMPSE], "command")
+    return code_rows(
+        lines, first, end, language.get(mark.kind, "")[:_GLIMPSE], "command" if mark.kind == "run" else "code"
+    )

@@ -1,5 +1,6 @@
 """Syntax colour, worked out on another thread: a lexer's first use takes longer than many frames."""
 
+import re
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -19,6 +20,7 @@ _BLOCKS_KEPT = 100
 
 # Endings that several of Pygments' lexers claim.
 _PREFERRED = {"*.h": "cpp", "*.m": "objective-c", "*.pl": "perl", "*.ts": "typescript", "*.txt": "text"}
+_STARRED_LISTS = ("Python", "Markdown", "reStructuredText", "Bash", "YAML")
 _INKS = {
     "Comment": "comment",
     "Literal.String.Doc": "comment",
@@ -107,9 +109,12 @@ def _lex(block: Block) -> dict[int, list[Span]]:
             numbers.append(number)
             texts.append(line[margin:])
     opening = '"""' if lexer.name == "Python" and _starts_in_docstring(texts) else ""
+    if re.match(r"\s+\*(\s|/|$)", texts[0] if texts else "") and lexer.name not in _STARRED_LISTS:
+        opening = "/*"
     spans: list[list[Span]] = [[]]
     column = margin - len(opening)
-    for _, token, value in lexer.get_tokens_unprocessed(opening + "\n".join(texts) + "\n"):
+    # A hunk can end inside a comment too, which some lexers know only by its close.
+    for _, token, value in lexer.get_tokens_unprocessed(opening + "\n".join(texts) + "\n*/\n"):
         ink = _ink(token)
         for index, text in enumerate(value.split("\n")):
             if index:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from reviewer.tui.lines import Line, Span, abreast, crop, inked, pad, spread, tinted, width_of, wrap
+from reviewer.tui.lines import Line, Span, abreast, crop, ending, inked, pad, spread, tinted, width_of, wrap
 from reviewer.tui.reading.prose import fact_spans, prose_spans
 from reviewer.tui.reading.rows import Part, Row
 from reviewer.tui.reading.words import changed_words
@@ -19,10 +19,10 @@ _INKS = {
     "heading": "strong accent",
     "fence": "faint",
     "output": "muted",
+    "command": "band",
 }
 _SIGNS = {"added": ("+", "added good"), "removed": ("-", "removed bad"), "context": (" ", "")}
 _GUTTERS = {
-    "command": ("  ", ""),
     "output": ("  │ ", "border"),
     "failure": ("  ┇ ", "bad"),
     "stray": ("! ", "warning"),
@@ -61,17 +61,31 @@ def _label(part: Part, row: Row, look: Look) -> list[Line]:
     label = row.label or []
     if row.kind == "rule":
         return [[("─" * look.width, "border")]]
+    if row.kind == "facts":
+        return _packed(part.source.lines, look)
     if row.kind == "fold":
         label = [("  ⋯ ", "accent"), *tinted(label, "accent"), (f"  {look.fold_key} unfolds", "faint")]
     elif row.kind == "file":
         label = [("▸ " if part.folded else "▾ ", "muted"), *label]
     elif row.kind == "entry":
-        label = [("  ", ""), *label]
+        label = [("  ", ""), *ending(label, look.width - width_of(row.aside or []) - 4)]
     label = [piece for text, ink in label for piece in inked(text, _matches(text, look), ink)]
     aside = [*row.aside, (" ", "")] if row.aside else []
-    first, *rest = wrap(label, look.width - width_of(aside) - 1)
+    first, *rest = wrap(label, look.width - width_of(aside) - bool(aside))
     lines = [spread(first, aside, look.width), *(pad(line, look.width) for line in rest)]
     return [tinted(line, "band") for line in lines] if row.kind == "file" else lines
+
+
+def _packed(facts: list[str], look: Look) -> list[Line]:
+    """Several facts to a line, to leave room for the work that they explain."""
+    lines: list[Line] = []
+    for text in facts:
+        fact = inked(text, [*fact_spans(text), *_matches(text, look)])
+        if lines and width_of(lines[-1] + fact) + 3 <= look.width:
+            lines[-1] += [("   ", ""), *fact]
+        else:
+            lines += wrap(fact, look.width)
+    return lines
 
 
 def _text(part: Part, row: Row, look: Look, numbers: str) -> list[Line]:
@@ -79,7 +93,9 @@ def _text(part: Part, row: Row, look: Look, numbers: str) -> list[Line]:
         return [[]]
     ink = _INKS.get(row.kind, "")
     text = part.source.lines[row.line][row.start : row.end]
-    body = inked(text, [*_spans(part, row, text), *_matches(text, look)], ink) + (row.aside or [])
+    # Programs line their output up for a terminal's tab stops.
+    tab = 8 if row.kind in ("output", "failure") else 4
+    body = inked(text, [*_spans(part, row, text), *_matches(text, look)], ink, tab) + (row.aside or [])
     gutter, hanging = _gutters(part, row, numbers)
     room = look.width - width_of(gutter)
     if look.pan is None:

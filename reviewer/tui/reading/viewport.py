@@ -63,8 +63,9 @@ class Viewport:
         self._set.clear()
         self.top, self.cursor = self._valid(self.top), self._valid(self.cursor)
         self.anchor = self.anchor and self._valid(self.anchor)
-        if self.cursor != self.top:
-            self._follow()
+        self._put_top(self.top)
+        if self.cursor not in self._window():
+            self._follow(1 if self.cursor > self.top else -1)
 
     def _valid(self, place: Place) -> Place:
         if not self.document.parts[place.part].rows.has(place.row):
@@ -126,14 +127,14 @@ class Viewport:
         if (spare := self.height - len(self._window())) > 0:
             self.top = self._moved(top, -spare)
 
-    def _follow(self) -> None:
-        context = min(_CONTEXT, (self.height - 1) // 2)
-        lowest_top = self._moved(self._moved(self.cursor, context), 1 - self.height)
-        self.top = max(min(self.top, self._moved(self.cursor, -context)), lowest_top)
+    def _follow(self, step: int) -> None:
+        """Keep the cursor in sight, and a few lines beyond it in the direction it is going."""
+        ahead = self._moved(self.cursor, step * min(_CONTEXT, (self.height - 1) // 2))
+        self.top = max(self.top, self._moved(ahead, 1 - self.height)) if step > 0 else min(self.top, ahead)
 
-    def move(self, lines: int) -> None:
-        self.cursor = self._moved(self.cursor, lines)
-        self._follow()
+    def move(self, step: int) -> None:
+        self.cursor = self._moved(self.cursor, step)
+        self._follow(step)
 
     def scroll(self, lines: int) -> None:
         """Move the window, and the cursor with it. At either end the cursor goes on alone."""
