@@ -56,6 +56,7 @@ def _run_to_the_end(name: str, folder: Path) -> None:
     from reviewer.key.key import Key
     from reviewer.organise.demo.study import finish_demo
     from reviewer.results.compare import compare_study
+    from reviewer.results.report.write import write_report
     from reviewer.review.agreement_study import study_agreement
     from reviewer.review.progress import status_of
     from reviewer.store.study import Study
@@ -75,7 +76,8 @@ def _run_to_the_end(name: str, folder: Path) -> None:
         comparison = compare_study(study, key)
         print_comparison(comparison, full=False)
         print_conclusion(comparison, full=False)
-        # REPORT
+        write_report(study, key, folder / "report.html")
+    say(f"\nThe report is in {folder / 'report.html'}", bold=True)
     next_steps(
         (typed("export", name, "--format", "csv"), "the judgments as records"),
         (typed("new", "STUDY", "FOLDER", "--reviewers", "A,B"), "do the same with your own runs"),

@@ -76,8 +76,7 @@ def command(
     if output:
         check_file(output)
     with Study.open(name) as study, unblinded_key(study, key_path) as key:
-        records = Records(study, key, anonymous=anonymous, fields=fields)
-    _write_records(name, records, form, long, output)
+        _write_records(name, Records(study, key, anonymous=anonymous, fields=fields), form, long, output)
 
 
 def _write_records(name: str, records: "Records", form: str, long: bool, output: Path | None) -> None:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from reviewer.model.errors import ReviewerError
 from reviewer.model.record import Judgment, Ruling
 from reviewer.model.rubric import Answer
-from reviewer.organise.verify import check_chain, check_items, check_seals
 from reviewer.review.opinions import opinion_of
 from reviewer.review.queue import refresh_disputes
 from reviewer.review.standing import standing_of
 from reviewer.review.submit import update_progress
 from reviewer.store.entries import Entry, event, judgment_from, ruling_from
+from reviewer.store.integrity import check_record
 from reviewer.store.study import Packet, Study
 
 _MAY_BRING = {"reviewer": ("judgment", "practice"), "adjudicator": ("ruling", "sight")}
@@ -78,10 +78,7 @@ def _check_packet(study: Study, packet: Study) -> Packet:
         raise ReviewerError("this is a study, not a packet")
     if packet.id != study.id:
         raise ReviewerError(f'this packet is of another study ("{label.name}")')
-    packet.database.check_pages()
-    chain = check_chain(packet)
-    check_items(packet)
-    check_seals(packet)
+    chain = check_record(packet)
     for sent in study.log.entries("packed"):
         data = sent.data
         if data["packet"] == label.id and chain[data["length"] - 1 : data["length"]] != [data["head"]]:

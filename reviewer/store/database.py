@@ -61,7 +61,7 @@ class Database:
         with self._lock:
             try:
                 return self.connection.execute(sql, values).fetchall()
-            except sqlite3.Error as fault:
+            except (sqlite3.Error, UnicodeDecodeError) as fault:
                 raise self._explain(fault) from None
 
     def value(self, sql: str, *values: object) -> Any:
@@ -141,8 +141,9 @@ class Database:
         with self._lock:
             self.connection.close()
 
-    def _explain(self, fault: sqlite3.Error) -> StorageError:
+    def _explain(self, fault: Exception) -> StorageError:
         primary_code = getattr(fault, "sqlite_errorcode", 0) & 0xFF
         if primary_code not in _FAULTS:
-            return self.damaged(fault)
+            # Without SQLite's own words where they quote a cell, which could be someone's answer.
+            return self.damaged(fault if primary_code else "some text cannot be read")
         return StorageError(*_FAULTS[primary_code], str(self.path))

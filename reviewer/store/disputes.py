@@ -27,7 +27,10 @@ class KeptDisputes:
 
     def all(self) -> list[OpenDispute]:
         rows = self._database.rows("SELECT item, critical, width, criteria FROM disputes")
-        parsed = {text: tuple(json.loads(text)) for text in {row[3] for row in rows}}
+        try:
+            parsed = {text: tuple(json.loads(text)) for text in {row[3] for row in rows}}
+        except (ValueError, TypeError):
+            raise self._database.damaged("its queue of disputes cannot be read") from None
         return [OpenDispute(item, critical > 0, width, parsed[text]) for item, critical, width, text in rows]
 
     def count_apart_from(self, items: Iterable[str]) -> int:

@@ -1,6 +1,6 @@
 """The append-only, hash-chained log of everything said and done."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from reviewer.model.record import Judgment, Role, Ruling
@@ -60,7 +60,7 @@ class Log:
         """A reviewer's judgments in order of item code, which is a random sample."""
         where, values = _where("judgment", {"role": "reviewer", "author": author})
         rows = self._database.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {most}", *values)
-        return self._parse(judgment_from, rows)
+        return list(map(judgment_from, rows))
 
     def has(self, kind: Kind, **filters: str | None) -> bool:
         where, values = _where(kind, filters)
@@ -110,12 +110,4 @@ class Log:
         if kind == "judgment" and filters == {"role": "reviewer", "author": None, "item": None}:
             # Nearly the whole table: reading it straight through is several times quicker.
             where = where.replace("log", "log NOT INDEXED", 1)
-        return self._parse(
-            parse, self._database.rows(f"SELECT {_COLUMNS} FROM {where} ORDER BY seq", *values)
-        )
-
-    def _parse(self, parse: Callable[[Any], _Parsed], rows: Iterable[Any]) -> list[_Parsed]:
-        try:
-            return [parse(row) for row in rows]
-        except (ValueError, KeyError, TypeError):
-            raise self._database.damaged("an entry of the log cannot be read") from None
+        return list(map(parse, self._database.rows(f"SELECT {_COLUMNS} FROM {where} ORDER BY seq", *values)))

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.errors import CheckFailed, ReviewerError, did_you_mean
 from reviewer.model.item import Stage
 from reviewer.model.plan import Order
 from reviewer.model.record import Role
@@ -20,13 +20,12 @@ from reviewer.store.assignments import Assignments
 from reviewer.store.database import Database
 from reviewer.store.disputes import KeptDisputes
 from reviewer.store.drafts import Drafts
-from reviewer.store.entries import Entry, Kind, event
+from reviewer.store.entries import Kind, event
+from reviewer.store.integrity import check_record
 from reviewer.store.items import Items
 from reviewer.store.location import find_study_file
 from reviewer.store.log import Log
 from reviewer.store.schema import REVIEW_FORMAT
-
-SEALING_KINDS: tuple[Kind, ...] = ("created", "packet", "added", "reblinded", "assigned")
 
 
 @dataclass(frozen=True)
@@ -83,14 +82,16 @@ class Study:
     @classmethod
     def open(cls, name: str | os.PathLike[str], *, packets: bool = False) -> Self:
         """By bare name or path. A packet is refused unless `packets` is true."""
-        study = cls(REVIEW_FORMAT.open(find_study_file(name)))
-        if study.packet and not packets:
-            study.close()
-            raise ReviewerError(
-                "this is a packet, and the command needs the study",
-                "Bring its answers in with `reviewer merge STUDY PACKET`.",
-                str(study.path),
-            )
+        with ExitStack() as unless_it_opens:
+            study = cls(REVIEW_FORMAT.open(find_study_file(name)))
+            unless_it_opens.push(study)
+            if study.packet and not packets:
+                raise ReviewerError(
+                    "this is a packet, and the command needs the study",
+                    "Bring its answers in with `reviewer merge STUDY PACKET`.",
+                    str(study.path),
+                )
+            unless_it_opens.pop_all()
         return study
 
     @contextmanager
@@ -111,8 +112,15 @@ class Study:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, _kind: object, fault: BaseException | None, _trace: object) -> None:
+        """A value that makes no sense is more often a damaged file than a fault of ours: look, and say so."""
+        try:
+            if isinstance(fault, LookupError | TypeError | ValueError | AttributeError):
+                check_record(self)
+        except CheckFailed as damage:
+            raise self.database.damaged(damage.cause) from None
+        finally:
+            self.close()
 
     @property
     def id(self) -> str:
@@ -139,12 +147,10 @@ class Study:
     @property
     def revisions(self) -> Revisions:
         """Always up to date, since the rubric can be amended while a screen is open."""
-        if self.log.count("rubric") != self._revisions.number or not self._revisions.number:
-            try:
-                rubrics = [rubric_from(entry.data["rubric"]) for entry in self.log.entries("rubric")]
-                self._revisions = Revisions((rubrics[0], *rubrics[1:]))
-            except (ValueError, LookupError, TypeError):
-                raise self.database.damaged("its rubric cannot be read") from None
+        if self.log.count("rubric") != self._revisions.number:
+            self._revisions = Revisions(
+                tuple(rubric_from(e.data["rubric"]) for e in self.log.entries("rubric"))
+            )
         return self._revisions
 
     @property
@@ -205,13 +211,10 @@ class Study:
             self.database.sort_rows(table, order)
 
     def latest_data(self, *kinds: Kind) -> dict[str, Any]:
-        entry: Entry | None = self.log.latest(*kinds)
-        try:
-            if entry:
-                return entry.data
-        except ValueError:
-            pass
-        raise self.database.damaged(f'its "{kinds[0]}" entry cannot be read')
+        entry = self.log.latest(*kinds)
+        if entry is None:
+            raise self.database.damaged(f'its log has no "{kinds[0]}" entry')
+        return entry.data
 
     @cached_property
     def _opening(self) -> dict[str, Any]:
