@@ -40,6 +40,10 @@ def notes(found: Comparison, grounds: Grounds, rubric: Rubric, is_split: bool) -
         yield f"Added after scoring began, which may have marked them out: {listed(grounds.late_systems)}."
     if found.design != "preference":
         yield from _overall(found, rubric)
+    if others := [
+        each.id for each in rubric.criteria if each.type != "text" and each.id not in found.criteria
+    ]:
+        yield f"Not compared, as an answer about a pair belongs to neither run: {listed(others)}."
     for measure in found.criteria.values():
         yield from _preference(measure)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import Rating
 from reviewer.model.rubric import Answer, Criterion, Level, Rubric
 from reviewer.model.text import count
@@ -17,6 +18,7 @@ from reviewer.stats.alpha import Alpha, alpha
 from reviewer.stats.arrays import Answers, Ints, groups, numbered, tabulate
 from reviewer.stats.kappa import percent_agreement
 
+_LARGEST = 1e100  # sums of squares must not overflow
 _RANGES = 5
 _DOMINANT_SHARE = 0.7
 _FEW_ITEMS = 20
@@ -98,6 +100,9 @@ def _questions(criterion: Criterion, column: Column, task_of_item: Ints | None) 
         chosen, _ = numbered(list(map(str, given)), criterion.rank)
         declared = [option.value for option in criterion.options]
         values = np.arange(float(len(declared))) if None in declared else np.array(declared, np.float64)
+    if np.abs(values).max(initial=0) > _LARGEST:
+        cure = "Check that the column holds answers, or give them in larger units."
+        raise ReviewerError(f"{criterion.id} has values beyond {_LARGEST:g}, too large to work with", cure)
     answers = Answers(item, rater, chosen, values)
     yield _Question(criterion.id, criterion.level, answers, task_of_item, list(criterion.rank))
 
@@ -170,18 +175,16 @@ def _identical_reviewers(questions: list[_Question], reviewers: list[str]) -> It
     differed: set[tuple[int, int]] = set()
     for question in questions:
         answers = question.answers
-        left, right = answers.side_by_side
-        if not left.size:
-            continue
-        first, second = answers.rater[left], answers.rater[right]
-        apart = answers.option[left] != answers.option[right]
-        split = tabulate(first[apart], second[apart], len(reviewers))
-        differed.update(zip(split.row.tolist(), split.column.tolist(), strict=True))
-        by_chance = float(np.sum((np.bincount(answers.option) / answers.option.size) ** 2))
-        met = tabulate(first, second, len(reviewers))
-        for a, b, times in zip(met.row.tolist(), met.column.tolist(), met.count.tolist(), strict=True):
-            shared[a, b] += int(times)
-            luck[a, b] *= (by_chance + _CAREFUL * (1 - by_chance)) ** times
+        by_chance = float(np.sum((np.bincount(answers.option) / max(1, answers.option.size)) ** 2))
+        for left, right in answers.side_by_side():
+            first, second = answers.rater[left], answers.rater[right]
+            apart = answers.option[left] != answers.option[right]
+            split = tabulate(first[apart], second[apart], len(reviewers))
+            differed.update(zip(split.row.tolist(), split.column.tolist(), strict=True))
+            met = tabulate(first, second, len(reviewers))
+            for a, b, times in zip(met.row.tolist(), met.column.tolist(), met.count.tolist(), strict=True):
+                shared[a, b] += int(times)
+                luck[a, b] *= (by_chance + _CAREFUL * (1 - by_chance)) ** times
     for a, b in sorted(shared.keys() - differed):
         if luck[a, b] < _IDENTICAL_BY_LUCK:
             yield (

@@ -6,7 +6,7 @@ import numpy as np
 
 from reviewer.model.rubric import Level
 from reviewer.review.agreement_figures import Confusion, FullAgreement, ReviewerPair, Severity
-from reviewer.stats.arrays import Answers, groups, numbered
+from reviewer.stats.arrays import Answers, groups, joined, numbered
 from reviewer.stats.kappa import cohen_kappa, fleiss_kappa, gwet_ac
 from reviewer.stats.raters import Icc, confusions, icc, severity
 
@@ -30,7 +30,7 @@ def in_full(answers: Answers, level: Level, options: Sequence[str], reviewers: l
 
 
 def _pairs(answers: Answers, ordered: bool, reviewers: list[str]) -> Iterator[ReviewerPair]:
-    left, right = answers.side_by_side
+    left, right = joined(answers.side_by_side())
     for pair, shared in groups(answers.rater[left] * len(reviewers) + answers.rater[right]):
         a, b = divmod(pair, len(reviewers))
         first, second = answers.option[left[shared]], answers.option[right[shared]]

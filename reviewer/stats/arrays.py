@@ -48,9 +48,7 @@ class Cells:
             step += 1
 
     def all_pairs(self) -> tuple[Ints, Ints]:
-        none = np.empty(0, np.intp)
-        left, right = zip((none, none), *self.pairs(), strict=True)
-        return np.concatenate(left), np.concatenate(right)
+        return joined(self.pairs())
 
     def find(self, row: Ints, column: Ints, columns: int) -> Ints:
         """The indices of these cells, all of which are filled."""
@@ -103,12 +101,17 @@ class Answers:
     def scores(self) -> Floats:
         return self.values[self.option]
 
-    @cached_property
-    def side_by_side(self) -> tuple[Ints, Ints]:
-        """Indices of every two answers to one item, the lower-numbered rater's first."""
+    def side_by_side(self) -> Iterator[tuple[Ints, Ints]]:
+        """Indices of every two answers to one item, the lower-numbered rater's first, in batches."""
         order = np.argsort(self.item * self.raters + self.rater)
-        left, right = Cells(self.item[order], self.rater[order], np.ones(order.size)).all_pairs()
-        return order[left], order[right]
+        for left, right in Cells(self.item[order], self.rater[order], np.ones(order.size)).pairs():
+            yield order[left], order[right]
+
+
+def joined(batches: Iterable[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
+    none = np.empty(0, np.intp)
+    left, right = zip((none, none), *batches, strict=True)
+    return np.concatenate(left), np.concatenate(right)
 
 
 def groups(key: Ints) -> Iterator[tuple[int, Ints]]:

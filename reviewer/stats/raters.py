@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewer.stats.arrays import Answers, Cells, Floats, Ints, components, sums, tabulate
+from reviewer.stats.arrays import Answers, Cells, Floats, Ints, components, joined, sums, tabulate
 from reviewer.stats.student import NEGLIGIBLE
 
 
@@ -47,7 +47,7 @@ def severity(answers: Answers) -> tuple[Floats, Ints]:
     mean nothing across them. A rater who shares no item has NaN. Below 0 is harsher.
     """
     size, sizes = answers.raters, answers.item_sizes
-    left, right = answers.side_by_side
+    left, right = joined(answers.side_by_side())
     links = tabulate(answers.rater[left], answers.rater[right], size, 1 / sizes[answers.item[left]])
     # With the item effects eliminated, the normal equations are the Laplacian of who overlaps whom.
     overlap = np.zeros((size, size))

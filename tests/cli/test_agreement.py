@@ -6,7 +6,7 @@ from reviewer.model.record import Sheet
 from reviewer.review.scoring import ScoringSession
 from reviewer.store.study import Study
 from tests.driving import write_rubric
-from tests.results.scored import ratings_of, runs_of, write_table
+from tests.results.scored import ratings_of, runs_of, table_of, write_table
 
 ANSWERS = {"x": ["yes", "no", "partly"], "y": ["no", "no", "yes"]}
 
@@ -90,3 +90,8 @@ def test_a_rubric_is_refused_for_a_study_and_a_missing_table_is_named(cli):
     error = cli("agreement", "absent.csv", status=2).err
     assert "absent.csv" in error
     assert "study" not in error
+
+
+@pytest.mark.parametrize("command", ["agreement", "compare"])
+def test_values_whose_squares_would_overflow_are_refused(cli, command):
+    assert "too large" in cli(command, table_of(x=[1e200, 0.5], y=[1, 2]), status=2).err

@@ -238,3 +238,8 @@ def test_the_leader_is_the_one_who_won_and_not_the_one_with_the_easiest_tasks(cl
 )
 def test_long_names_are_cut_to_what_tells_them_apart(cli, names, label):
     assert f"\n  {label}  " in cli("compare", table_of(**{names[0]: [5, 4], names[1]: [1, 2]})).out
+
+
+def test_a_scale_among_preferences_is_named_and_not_compared(cli):
+    table = write_table([("p", "t", "x|y", "ana", "better", "a"), ("p", "t", "x|y", "ana", "sure", 4)])
+    assert "belongs to neither run: sure." in cli("compare", table).out
