@@ -1,6 +1,6 @@
 """A calibration in the terminal: for each criterion a table, then what it means."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from reviewer.cli.plots import NONE, decimal
 from reviewer.cli.printing import prose, say, table
@@ -17,6 +17,7 @@ from reviewer.results.calibration.figures import (
 )
 
 _STANDARDS = {"humans": "people's answers", "reference": "the reference labels"}
+_OWN_FLOOR = f"└ {KEEP_ALL}"
 _Rows = dict[str, CriterionCalibration]  # by judge
 _Table = tuple[list[str], list[list[object]]]
 
@@ -41,9 +42,20 @@ def print_calibration(found: Calibration, *, brief: bool = False) -> None:
                 say(one_line(f"{criterion}, {field}: {value} ({count(group.items, 'item')})"), bold=True)
                 _print_table(_rows(group.judges, criterion))
     say()
-    prose(f"Ranges are 95% intervals that allow for tasks. * marks a rate on fewer than {FEW}.", dim=True)
-    for note in found.notes:
+    for note in (*_legend(found), *found.notes):
         prose(note, dim=True)
+
+
+def _legend(found: Calibration) -> Iterator[str]:
+    entries = [figures for judge in found.judges.values() for figures in judge.criteria.values()]
+    if any(figures.filtering for figures in entries):
+        yield "Retention is good items kept, and interception bad items dropped, with 95% intervals beneath."
+    if any(figures.filtering and 0 < figures.items < found.items for figures in entries):
+        yield f"{_OWN_FLOOR} is the floor on just the items that the judge above it answered."
+    if any(figures.beside_people and not figures.filtering for figures in entries):
+        yield '"To a person" is kappa against one person at a time: set it beside "Two people".'
+    if any(figures.filtering or figures.matches.few for figures in entries) or (entries and found.by):
+        yield f"* marks a rate on fewer than {FEW} items."
 
 
 def _facts(judge: JudgeCalibration) -> str:
@@ -69,8 +81,10 @@ def _filters(rows: _Rows) -> _Table:
     for name, figures in rows.items():
         lines += _filter_lines(name, figures.filtering, figures.failed, intervals=bool(figures.items))
         if 0 < figures.items < rows[KEEP_ALL].items:
-            lines += _filter_lines(f"  {KEEP_ALL}, same items", figures.keep_all, 0, intervals=False)
-    return ["", "Retention", "Interception", "Precision", "F1", "Failed"], lines
+            lines += _filter_lines(_OWN_FLOOR, figures.keep_all, 0, intervals=False)
+    header = ["", "Retention", "Interception", "Precision", "F1"]
+    header += ["Failed"] if any(figures.failed for figures in rows.values()) else []
+    return header, [line[: len(header)] for line in lines]
 
 
 def _filter_lines(name: str, figures: Filtering | None, failed: int, intervals: bool) -> list[list[object]]:
@@ -107,11 +121,14 @@ def _print_readings(rows: _Rows) -> None:
         if figures.reading:
             verdict, *rest = figures.reading
             say()
-            prose(
-                f"{one_line(name)}: {verdict}", "  ", bold=True, fg="red" if figures.below_keep_all else None
-            )
+            prose(f"{one_line(name)}: {verdict}", "  ", bold=True, fg="red" if _is_useless(figures) else None)
             if rest:
                 prose(" ".join(rest), "    ")
+
+
+def _is_useless(figures: CriterionCalibration) -> bool:
+    own, floor = figures.filtering, figures.keep_all
+    return not figures.items or figures.below_keep_all or bool(own and own == floor)
 
 
 def _print_confusions(rows: _Rows) -> None:

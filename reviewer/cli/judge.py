@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _INTERRUPTED = 130
 # With no terminal, nobody is there to press Ctrl-C again.
 _UNATTENDED_SECONDS = 10
-_PRICE: dict[str, Any] = {"type": click.FloatRange(0, 1e6), "metavar": "USD"}
+_PRICE: dict[str, Any] = {"type": click.FloatRange(0, 10_000), "metavar": "USD"}
 
 
 def _number(name: str, least: int, default: int, help: str, metavar: str = "N") -> Decorator:

@@ -24,7 +24,10 @@ def leanings(
     both = np.flatnonzero(~np.isnan(judged - question.standard))
     worst, best = question.span
     preference = question.criterion.is_preference
-    if not both.size or worst == best or (question.kind == "choice" and not preference):
+    if not both.size or worst == best:
+        return ()
+    # Categories have no more and less, and a judge that gives every run the same favours none.
+    if not preference and (question.kind == "choice" or np.ptp(judged[both]) == 0):
         return ()
     excess, task = (judged - question.standard)[both] / (best - worst), question.task[both]
     cases = [question.cases[place] for place in both.tolist()]

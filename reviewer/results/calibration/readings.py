@@ -9,7 +9,13 @@ from reviewer.stats.alt_test import FEWEST_ITEMS
 from reviewer.stats.paired import SIGNIFICANT, Estimate
 
 _STANDARDS = {"humans": "people", "reference": "the reference labels"}
-_HOW_WELL = ((RELIABLE, "well"), (TENTATIVE, "fairly well"), (0.4, "only moderately"), (0.1, "poorly"))
+_NEAR_CHANCE = 0.2
+_HOW_WELL = (
+    (RELIABLE, "well"),
+    (TENTATIVE, "fairly well"),
+    (0.4, "only moderately"),
+    (_NEAR_CHANCE, "poorly"),
+)
 
 
 def reading(
@@ -78,6 +84,8 @@ def _beside_people(figures: CriterionCalibration) -> Iterator[str]:
             f"It {'passes' if test.passed else 'fails'} the alternative-annotator test: "
             f"it could stand in for {test.won} of {count(test.humans, 'person', 'people')}."
         )
+        if test.passed and beside and (beside.judge_to_human or 0.0) < _NEAR_CHANCE:
+            yield "That says little: where people seldom agree, or one answer dominates, guessing passes too."
     elif beside:
         yield f"The alternative-annotator test needs {FEWEST_ITEMS} items that two people scored."
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from reviewer.key.identity import Identity
 from reviewer.model.errors import ReviewerError, did_you_mean
@@ -20,8 +21,8 @@ def split_by(field: str, items: _Runs, sealed: bool) -> list[str]:
     values = [[_value(run, field) for run in runs] for runs in items]
     if all(value == NO_VALUE for each in values for value in each):
         known = sorted({name for runs in items for run in runs for name in RunFields(run)} | {"system"})
-        # A field's name can hold a system's.
-        known = [name for name in known if not (sealed and _system_names(items).search(name))]
+        if sealed:  # a field's name can hold a system's
+            known = list(filterfalse(_system_names(items).search, known))
         cure = f"{did_you_mean(field, known)}Fields: {listed(known, 30)}."
         raise ReviewerError(f'no run has a field "{field}"', cure, "--by")
     if sealed and _tells_systems_apart(items, values):

@@ -41,6 +41,15 @@ def test_in_pairs_a_length_column_shows_a_taste_for_the_longer_run(cli):
     }
 
 
+def test_passing_the_alternative_annotator_test_by_always_giving_the_usual_answer_is_called_out(cli):
+    people = "".join(f"i{n},ana,{'yes' if n % 10 else 'no'}\ni{n},bo,yes\n" for n in range(40))
+    judges = "".join(f"i{n},yes\n" for n in range(40))
+    figures = calibrate(cli, f"item,rater,ok\n{people}", f"item,ok\n{judges}")["judges"]["bot"]["criteria"][
+        "ok"
+    ]
+    assert figures["alt_test"]["passed"] and "That says little" in " ".join(figures["reading"])
+
+
 @pytest.mark.parametrize(
     ("judges", "options", "said"),
     [
