@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from reviewer.cli.number_range import NumberRange
 from reviewer.cli.options import PATH, json_option, key_option, rubric_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, typed
 from reviewer.model.errors import ReviewerError
@@ -23,7 +24,7 @@ from reviewer.results.calibration.figures import MARGIN, Against
 @rubric_option("For tables; without it, one is inferred.")
 @click.option(
     "--margin",
-    type=click.FloatRange(0, 1),
+    type=NumberRange(0, 1),
     default=MARGIN,
     metavar="E",
     show_default=True,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from reviewer.cli.number_range import NumberRange
 from reviewer.cli.options import PATH, Decorator, as_option, json_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, progress_bar, say, typed
 from reviewer.model.errors import CheckFailed, ReviewerError
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 _INTERRUPTED = 130
 # With no terminal, nobody is there to press Ctrl-C again.
 _UNATTENDED_SECONDS = 10
-_PRICE: dict[str, Any] = {"type": click.FloatRange(0, 10_000), "metavar": "USD"}
+_PRICE: dict[str, Any] = {"type": NumberRange(0, 10_000), "metavar": "USD"}
 
 
 def _number(name: str, least: int, default: int, help: str, metavar: str = "N") -> Decorator:
@@ -61,7 +62,7 @@ def _number(name: str, least: int, default: int, help: str, metavar: str = "N") 
 @_number("--concurrency", 1, 4, "Calls at once.")
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, 86_400, min_open=True),
+    type=NumberRange(0, 86_400, min_open=True),
     default=120,
     show_default=True,
     metavar="SECONDS",

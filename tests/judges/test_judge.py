@@ -244,6 +244,7 @@ def test_the_first_order_of_a_pair_is_not_paid_for_again_when_the_second_failed(
         (["--model", "toy", "--base-url", "localhost:1"], "not an http"),
         (["--command", "cat", "--setting", "seed=1"], "goes without"),
         (["--command", "cat", "--price-in", 1], "go together"),
+        (["--command", "cat", "--timeout", "nan"], "not a number"),
         (["--command", "no-such-program"], "not a program"),
         (["--command", "cat 'open"], "quotation"),
         (["--command", "cat", "--prompt", "absent.txt"], "absent.txt"),
