@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from reviewer.cli.options import PATH
 from reviewer.cli.printing import next_steps, prose, say, typed
 from reviewer.cli.terminal import on_terminal
 from reviewer.model.text import count
@@ -10,14 +11,22 @@ from reviewer.model.text import count
 @click.command()
 @click.argument("name", metavar="[STUDY]", default="demo")
 @click.option("--finish", is_flag=True, help="Simulate what is left, unblind, and write the report.")
-def command(name: str, finish: bool) -> None:
+@click.option(
+    "--runs", type=PATH, metavar="FOLDER", help="Only write the fictional runs there, to try `new` on."
+)
+def command(name: str, finish: bool, runs: Path | None) -> None:
     """Try it on a fictional study: three made-up agents, and two simulated reviewers beside you.
 
     Without a terminal it runs the whole loop and prints the result.
     """
+    from reviewer.organise.demo.script import write_run_files
     from reviewer.organise.demo.study import make_demo
     from reviewer.store.location import study_folder
 
+    if runs:
+        say(f"Wrote {count(write_run_files(runs), 'fictional run')} and their tasks to {runs}")
+        next_steps((typed("new", "fixes", runs), "make a study of them"))
+        return
     folder = study_folder(name)
     make_demo(folder)
     if finish or not on_terminal():

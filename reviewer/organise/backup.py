@@ -3,18 +3,14 @@
 from pathlib import Path
 
 from reviewer.key.key import Key
-from reviewer.model.errors import ReviewerError
 from reviewer.store.location import KEY_FILE, REVIEW_FILE
 from reviewer.store.study import Study
-from reviewer.store.whole_files import staged
+from reviewer.store.whole_files import refuse_if_taken, staged
 
 
 def back_up(study: Study, key: Key | None, folder: Path) -> str:
     """The copy is a study like any other. Gives the head of its chain."""
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise ReviewerError(
-            "something already exists there", "Name a new folder for each backup.", str(folder)
-        )
+    refuse_if_taken(folder, "Name a new folder for each backup.")
     with staged(folder) as staging:
         staging.mkdir()
         # The study first: a key that is newer than its study still opens it, and an older one does not.
@@ -22,6 +18,6 @@ def back_up(study: Study, key: Key | None, folder: Path) -> str:
         if key:
             key.database.copy_to(staging / KEY_FILE, 0o600)
         with Study.open(staging) as copy:
-            copy.database.path = study.path
+            copy.database.path = study.path  # any damage is the original's
             copy.database.check_pages()
             return copy.log.head

@@ -24,7 +24,7 @@ from reviewer.review.people import login_name
 from reviewer.store.entries import event, new_id
 from reviewer.store.location import KEY_FILE, REVIEW_FILE
 from reviewer.store.study import Design, Study
-from reviewer.store.whole_files import staged
+from reviewer.store.whole_files import refuse_if_taken, staged
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,10 @@ class Choices:
 def make_study(
     folder: Path, sources: Sources, choices: Choices, progress: Progress = no_progress, dry_run: bool = False
 ) -> Summary:
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        is_study = (folder / REVIEW_FILE).exists()
-        raise ReviewerError(
-            "a study already exists there" if is_study else "something already exists there",
-            "Choose another name" + (", or bring more runs in with `reviewer add`." if is_study else "."),
-            str(folder),
-        )
+    if (folder / REVIEW_FILE).exists():
+        cure = "Choose another name, or bring more runs in with `reviewer add`."
+        raise ReviewerError("a study already exists there", cure, str(folder))
+    refuse_if_taken(folder, "Choose another name.")
     if dry_run:
         with tempfile.TemporaryDirectory() as scratch:
             return _make(Path(scratch), sources, choices, progress)

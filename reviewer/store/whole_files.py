@@ -11,6 +11,12 @@ from reviewer.model.errors import ReviewerError
 _SUFFIX = ".partial"
 
 
+def refuse_if_taken(folder: Path, cure: str) -> None:
+    """A folder is made only where there is nothing, or an empty folder."""
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise ReviewerError("something already exists there", cure, str(folder))
+
+
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """A free path beside `target`. The file or folder made there takes its place on success.

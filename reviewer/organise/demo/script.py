@@ -1,12 +1,16 @@
 """The demo's made-up runs, from script.yaml."""
 
+import csv
 import random
 from difflib import unified_diff
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+
+from reviewer.store.whole_files import refuse_if_taken, staged
 
 # Typical dollars and seconds for a run.
 _APPETITE = {"heron": (0.42, 150), "otter": (0.19, 95), "wren": (0.06, 40)}
@@ -40,6 +44,19 @@ def run_table() -> list[dict[str, Any]]:
         for task in script()["tasks"]
         for name, run in task["runs"].items()
     ]
+
+
+def write_run_files(folder: Path) -> int:
+    """As a user might have them: a folder of diffs for each system, and a table of tasks."""
+    refuse_if_taken(folder, "Name a new folder.")
+    runs = run_table()
+    with staged(folder) as staging:
+        for run in runs:
+            (staging / run["system"]).mkdir(parents=True, exist_ok=True)
+            (staging / run["system"] / f"{run['task']}.diff").write_text(run["diff"], "utf-8")
+        with (staging / "tasks.csv").open("w", encoding="utf-8", newline="") as table:
+            csv.writer(table).writerows([("task", "prompt"), *{r["task"]: r["prompt"] for r in runs}.items()])
+    return len(runs)
 
 
 def _change(task: dict[str, Any], run: dict[str, Any]) -> str:
