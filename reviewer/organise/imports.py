@@ -1,9 +1,11 @@
 """Taking in answers that were given elsewhere, all or nothing."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from reviewer.key.key import Key, key_at_hand, note_key_read
 from reviewer.model.errors import ReviewerError, did_you_mean
@@ -17,12 +19,22 @@ from reviewer.review.queue import refresh_disputes
 from reviewer.review.rulings import record_ruling
 from reviewer.review.sheets import gaps
 from reviewer.review.standing import standing_of
-from reviewer.review.submit import record_judgment
+from reviewer.review.submit import Submission, record_judgments
 from reviewer.review.work import still_standing
 from reviewer.store.entries import event
 from reviewer.store.study import Study
 
 UNSCORABLE = "unscorable"
+_BATCH = 2_000
+
+
+class _Group(NamedTuple):
+    """One person's rows for one stage of one item."""
+
+    stage: Stage
+    item: ItemHead
+    author: str
+    rows: list[Rating]
 
 
 @dataclass
@@ -49,23 +61,15 @@ def import_ratings(
         ratings = [rating for rating in table.ratings if items[rating.item].state != "empty"]
         tally.on_empty_runs = len(table.ratings) - len(ratings)
 
-        groups: dict[tuple[Stage, ItemHead, str], dict[str, Rating]] = defaultdict(dict)
-        for rating in ratings:
-            stage = table.rubric.by_id[rating.criterion].stage
-            group = groups[stage, items[rating.item], people[rating.rater]]
-            first = group.setdefault(rating.criterion, rating)
-            if first.answer != rating.answer:
-                cause = f"it gives another answer than row {first.row} for the same item, rater and criterion"
-                raise ReviewerError(cause, "Keep one of the two.", _place(table, rating))
-        # By code, so that the log's order says nothing of the table's, which may be sorted by system.
-        ordered = sorted(groups, key=lambda group: (STAGES.index(group[0]), group[1].code, group[2]))
-        for done, (stage, item, author) in enumerate(ordered):
-            progress("Importing", done, len(ordered))
-            rows = list(groups[stage, item, author].values())
+        groups = _grouped(table, ratings, items, people)
+        for done, batch in _batches(groups):
+            progress("Importing", done, len(groups))
             if role == "adjudicator":
-                _import_rulings(study, table, author, item, rows, consensus, tally)
+                for group in batch:
+                    _import_rulings(study, table, group, consensus, tally)
             else:
-                _import_judgment(study, revisions, author, role, item, stage, rows, tally)
+                changed = (_submission(study, revisions, role, group, tally) for group in batch)
+                record_judgments(study, role, filter(None, changed), revision=revisions.number, imported=True)
         if tally.recorded:
             if used_key:
                 note_key_read(study, "import")
@@ -74,52 +78,55 @@ def import_ratings(
     return tally
 
 
-def _import_judgment(
-    study: Study,
-    revisions: Revisions,
-    author: str,
-    role: Role,
-    item: ItemHead,
-    stage: Stage,
-    rows: Sequence[Rating],
-    tally: Imported,
-) -> None:
+def _grouped(
+    table: RatingsTable, ratings: Sequence[Rating], items: Mapping[str, ItemHead], people: Mapping[str, str]
+) -> list[_Group]:
+    """By stage and code, so that the log's order says nothing of the table's, which may be by system."""
+    groups: dict[tuple[Stage, ItemHead, str], dict[str, Rating]] = defaultdict(dict)
+    for rating in ratings:
+        group = groups[table.rubric.by_id[rating.criterion].stage, items[rating.item], people[rating.rater]]
+        first = group.setdefault(rating.criterion, rating)
+        if first.answer != rating.answer:
+            cause = f"it gives another answer than row {first.row} for the same item, rater and criterion"
+            raise ReviewerError(cause, "Keep one of the two.", _place(table, rating))
+    ordered = sorted(groups, key=lambda group: (STAGES.index(group[0]), group[1].code, group[2]))
+    return [_Group(*group, list(groups[group].values())) for group in ordered]
+
+
+def _batches(groups: Sequence[_Group]) -> Iterator[tuple[int, list[_Group]]]:
+    """Each of one stage, with how many groups came before it."""
+    for start in range(0, len(groups), _BATCH):
+        for _, batch in groupby(groups[start : start + _BATCH], key=lambda group: group.stage):
+            yield start, list(batch)
+
+
+def _submission(
+    study: Study, revisions: Revisions, role: Role, group: _Group, tally: Imported
+) -> Submission | None:
+    """None if it is on the record already."""
+    stage, item, author, rows = group
     own = unsuperseded(study.log.judgments(role, author=author, item=item.code))
     earlier = [still_standing(j.sheet, j.revision, revisions) for j in own if j.stage == stage]
     # A table may answer only some criteria; the author's other answers carry over.
     carried = earlier[0] if len(earlier) == 1 and earlier[0].flag not in CLOSING_FLAGS else Sheet()
     answers = {**carried.answers, **{row.criterion: row.answer for row in rows}}
     notes = {**carried.notes, **{row.criterion: row.note for row in rows if row.note}}
-    sheet = replace(carried, answers=answers, notes=notes)
-    if earlier == [sheet]:
+    sheet = Sheet(answers, notes, carried.line_notes, carried.flag)
+    if [replace(each, seconds=0.0) for each in earlier] == [sheet]:
         tally.unchanged += 1
-        return
-    record_judgment(
-        study,
-        author,
-        role,
-        item,
-        stage,
-        replace(sheet, seconds=0.0),
-        revision=revisions.number,
-        imported=True,
-    )
+        return None
     lacking = [gap.needs for gap in gaps(revisions.by_stage[stage], sheet)]
     tally.recorded += 1
     tally.revised += bool(earlier)
     tally.incomplete += "answer" in lacking
     tally.without_notes += lacking.count("note")
+    return Submission(author, item, stage, sheet)
 
 
 def _import_rulings(
-    study: Study,
-    table: RatingsTable,
-    author: str,
-    item: ItemHead,
-    rows: Sequence[Rating],
-    consensus: bool,
-    tally: Imported,
+    study: Study, table: RatingsTable, group: _Group, consensus: bool, tally: Imported
 ) -> None:
+    _, item, author, rows = group
     standing, revision = standing_of(study, item.code), study.revisions.number
     for row in rows:
         is_option = UNSCORABLE in table.rubric.by_id[row.criterion].by_id

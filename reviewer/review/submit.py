@@ -1,7 +1,7 @@
 """Putting a judgment on the record. Reads no answers but its author's own."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from reviewer.model.item import STAGES, ItemHead, Stage
 from reviewer.model.record import Judgment, Mark, Role, Sheet
@@ -9,6 +9,14 @@ from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
 from reviewer.store.assignments import Slot
 from reviewer.store.entries import judgment_entry, new_id, now
 from reviewer.store.study import Study
+
+
+class Submission(NamedTuple):
+    author: str
+    item: ItemHead
+    stage: Stage
+    sheet: Sheet
+    details: Mapping[str, Any] | None = None
 
 
 def record_judgment(
@@ -20,45 +28,55 @@ def record_judgment(
     sheet: Sheet,
     *,
     revision: int,
-    imported: bool = False,
     details: Mapping[str, Any] | None = None,
-) -> Judgment:
+) -> None:
     """On disk when this returns. `revision` is that of the rubric which the author was shown."""
+    record_judgments(study, role, [Submission(author, item, stage, sheet, details)], revision=revision)
+
+
+def record_judgments(
+    study: Study, role: Role, submissions: Iterable[Submission], *, revision: int, imported: bool = False
+) -> None:
+    """In one transaction, with at most one submission for each author and item."""
     with study.transaction():
-        own = study.log.judgments(role, author=author, item=item.code)
-        revised = [judgment.id for judgment in unsuperseded(own) if judgment.stage == stage]
-        slot = study.assignments.get(author, item.code) if role == "reviewer" else None
-        marks: list[Mark] = ["after-unblinding"] if study.unblinded else []
-        if role == "reviewer":
-            marks += _influences(study, author, item, slot)
-            # An import does not say when its answers were given, so only a change is known to be late.
-            if imported:
-                late = bool(revised) and _answered_later_stage(study, author, item, stage)
-            else:
-                late = is_locked(study, author, item, stage)
-            marks += ["after-lock"] if late else []
-        judgment = Judgment(
-            id=new_id(),
-            author=author,
-            role=role,
-            item=item.code,
-            stage=stage,
-            sheet=sheet,
-            item_sha256=item.sha256,
-            rubric_sha256=study.revisions.at(revision).sha256,
-            revision=revision,
-            supersedes=tuple(revised),
-            marks=tuple(marks),
-            imported=imported,
-            swapped=bool(slot and slot.swapped and not imported),
-            at=now(),
-            details=details,
-        )
-        study.log.append(judgment_entry(judgment))
-        if slot:
-            study.drafts.discard(author, item.code, stage)
-            update_progress(study, [slot])
-    return judgment
+        revisions, at = study.revisions, now()
+        for_all: list[Mark] = ["after-unblinding"] if study.unblinded else []
+        entries, advanced = [], []
+        for author, item, stage, sheet, details in submissions:
+            own = study.log.judgments(role, author=author, item=item.code)
+            revised = tuple([judgment.id for judgment in unsuperseded(own) if judgment.stage == stage])
+            slot, marks = None, for_all
+            if role == "reviewer":
+                slot = study.assignments.get(author, item.code)
+                # An import does not say when its answers were given, so only a change is known to be late.
+                if imported:
+                    late = bool(revised) and _answered_later_stage(study, author, item, stage)
+                else:
+                    late = is_locked(study, author, item, stage)
+                marks = for_all + _influences(study, author, item, slot, late)
+            judgment = Judgment(
+                id=new_id(),
+                author=author,
+                role=role,
+                item=item.code,
+                stage=stage,
+                sheet=sheet,
+                item_sha256=item.sha256,
+                rubric_sha256=revisions.at(revision).sha256,
+                revision=revision,
+                supersedes=revised,
+                marks=tuple(marks),
+                imported=imported,
+                swapped=bool(slot and slot.swapped and not imported),
+                at=at,
+                details=details,
+            )
+            entries.append(judgment_entry(judgment))
+            if slot:
+                study.drafts.discard(author, item.code, stage)
+                advanced.append((slot, opinion_of(author, [*own, judgment], revisions)))
+        study.log.append(*entries)
+        _store_progress(study, advanced)
 
 
 def is_locked(study: Study, reviewer: str, item: ItemHead, stage: Stage) -> bool:
@@ -80,27 +98,34 @@ def due_from(opinion: Opinion, guess: bool) -> Stage | None:
 
 def update_progress(study: Study, slots: Iterable[Slot]) -> None:
     """Work out afresh what each of these assignments still needs."""
-    revisions, tasks = study.revisions, set()
-    for slot in slots:
-        own = study.log.judgments(author=slot.reviewer, item=slot.item)
-        opinion = opinion_of(slot.reviewer, own, revisions)
-        due = due_from(opinion, study.design.guess)
-        if (due, opinion.flag) != (slot.due, slot.flag):
-            study.assignments.set_progress(slot.reviewer, slot.item, due, opinion.flag)
+    revisions = study.revisions
+
+    def opinion(slot: Slot) -> Opinion:
+        return opinion_of(slot.reviewer, study.log.judgments(author=slot.reviewer, item=slot.item), revisions)
+
+    _store_progress(study, ((slot, opinion(slot)) for slot in slots))
+
+
+def _store_progress(study: Study, opinions: Iterable[tuple[Slot, Opinion]]) -> None:
+    tasks = set()
+    for slot, opinion in opinions:
+        progress = due_from(opinion, study.design.guess), opinion.flag
+        if progress != (slot.due, slot.flag):
+            study.assignments.set_progress(slot.reviewer, slot.item, *progress)
         tasks.add((slot.reviewer, slot.task))
-    if len(study.stages) > 1 or revisions.number > 1:
+    if len(study.stages) > 1 or study.revisions.number > 1:
         for reviewer, task in tasks:
             study.assignments.update_waiting(reviewer, task)
 
 
-def _influences(study: Study, reviewer: str, item: ItemHead, slot: Slot | None) -> list[Mark]:
+def _influences(study: Study, reviewer: str, item: ItemHead, slot: Slot | None, late: bool) -> list[Mark]:
+    # A ruling always comes with its author's sight of the item.
+    sights = study.log.entries("sight", item=item.code)
     found: dict[Mark, bool] = {
-        "after-ruling": study.log.has("ruling", item=item.code),
-        "after-adjudicating": any(
-            sight.author.casefold() == reviewer.casefold()
-            for sight in study.log.entries("sight", item=item.code)
-        ),
+        "after-ruling": bool(sights) and study.log.has("ruling", item=item.code),
+        "after-adjudicating": any(sight.author.casefold() == reviewer.casefold() for sight in sights),
         "third-opinion": bool(slot and slot.third_opinion),
+        "after-lock": late,
     }
     return [mark for mark, holds in found.items() if holds]
 

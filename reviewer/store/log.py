@@ -1,6 +1,7 @@
 """The append-only, hash-chained log of everything said and done."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, TypeVar
 
 from reviewer.model.record import Judgment, Role, Ruling
@@ -14,10 +15,15 @@ _PAGE = 5_000
 
 
 def _where(kind: Kind, filters: dict[str, str | None]) -> tuple[str, list[str]]:
-    given = {"kind": kind} | {column: value for column, value in filters.items() if value is not None}
+    given = {column: value for column, value in filters.items() if value is not None}
+    return _clause(*given), [kind, *given.values()]
+
+
+@cache
+def _clause(*columns: str) -> str:
     # Without statistics, SQLite would rather walk every judgment than look one item up.
-    index = "INDEXED BY idx_log_item_kind" if "item" in given else ""
-    return f"log {index} WHERE {' AND '.join(f'{column} = ?' for column in given)}", list(given.values())
+    index = "INDEXED BY idx_log_item_kind" if "item" in columns else ""
+    return f"log {index} WHERE kind = ?" + "".join(f" AND {column} = ?" for column in columns)
 
 
 class Log:
