@@ -5,6 +5,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from reviewer.key.identity import Identity
 from reviewer.key.key import Key
@@ -42,6 +43,7 @@ class Records:
         revisions, self._redactor = study.revisions, Redactor(study, anonymous)
         self.rubric, self._revision = revisions.current, revisions.number
         self._said = Said(revisions, self._redactor, self.unblinded, self.pairs)
+        self._source = lru_cache(self._redactor.text)
         runs = dataset.runs.values() if dataset else ()
         _check_fields(self.fields, runs)
         self.unpaired = [self._redactor.label(run.id) for run in runs if run.state == "unpaired"]
@@ -103,7 +105,7 @@ class Records:
             "reference": {name: _cell(answer) for name, answer in run.reference.items()},
             "fields": {name: _cell(known.get(name)) for name in self.fields},
             "format": run.format,
-            "source": self._redactor.text(run.source),
+            "source": self._source(run.source),
             "source_sha256": run.source_sha256,
         }
 

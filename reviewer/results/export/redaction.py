@@ -7,6 +7,9 @@ from typing import Any
 from reviewer.blinding.secrets import mask_secrets
 from reviewer.store.study import Study
 
+# Usual logins and stand-ins. They name nobody, and "the root cause" must stay as it is.
+_NOBODY = frozenset(("admin", "human", "me", "reviewer", "root", "runner", "test", "user", "you"))
+
 
 class Redactor:
     def __init__(self, study: Study, anonymous: bool) -> None:
@@ -19,7 +22,7 @@ class Redactor:
             spelling: alias
             for name, alias in self._people.items()
             for spelling in (name, name[0].upper() + name[1:])
-            if len(name) > 1
+            if len(name) > 1 and name.casefold() not in _NOBODY
         }
         longest_first = sorted(self._mentions, key=len, reverse=True)
         self._mention = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")

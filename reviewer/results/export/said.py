@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from reviewer.model.item import STAGES
@@ -71,7 +72,7 @@ class Said:
                 "id": ruling.id,
                 "adjudicator": self.redactor.person(ruling.author),
                 "criterion": ruling.criterion,
-                "answer": ruling.answer and self.answer(ruling.criterion, ruling.answer, ruling.revision),
+                "answer": ruling.answer and self.answer(ruling.criterion, ruling.answer),
                 "reason": self.redactor.text(ruling.reason),
                 "state": ruling_state(ruling, standing),
                 "consensus": ruling.consensus,
@@ -100,10 +101,22 @@ class Said:
         ]
         return _by("reviewer", entries)
 
-    def answer(self, criterion: str, answer: Answer, revision: int = 0) -> Answer:
+    def answer(self, criterion: str, answer: Answer) -> Answer:
         """Only free text is redacted: an option's id is the rubric's own word."""
-        asked = self.revisions.at(revision or self.revisions.number).by_id.get(criterion)
-        return self.redactor.text(str(answer)) if asked and asked.type == "text" else answer
+        return (
+            self.redactor.text(answer) if criterion in self._free_text and isinstance(answer, str) else answer
+        )
+
+    @cached_property
+    def _free_text(self) -> set[str]:
+        return {c.id for rubric in self.revisions.rubrics for c in rubric.criteria if c.type == "text"}
+
+    def _answers(self, answers: dict[str, Answer]) -> dict[str, Answer]:
+        return (
+            {name: self.answer(name, each) for name, each in answers.items()}
+            if self._free_text
+            else {**answers}
+        )
 
     def _reviewer(self, opinion: Opinion, parts: Sequence[Judgment]) -> Json:
         sheet = self._sheet(parts, opinion.answers)
@@ -111,7 +124,7 @@ class Said:
             "reviewer": self.redactor.person(opinion.author),
             **sheet,
             "independent": not sheet["marks"],
-            "independent_answers": {name: self.answer(name, a) for name, a in opinion.independent.items()},
+            "independent_answers": self._answers(opinion.independent),
             "ids": [part.id for part in parts],
         }
 
@@ -136,7 +149,7 @@ class Said:
         sealed = flag == "recognised" and not self.unblinded
         imported = any(part.imported for part in parts)
         sheet = {
-            "answers": {name: self.answer(name, answer, newest.revision) for name, answer in answers.items()},
+            "answers": self._answers(answers),
             "notes": {} if sealed else self._notes(parts),
             "line_notes": [
                 note._asdict()

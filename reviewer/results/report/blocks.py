@@ -32,7 +32,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Row:
-    cells: Sequence[str]  # the first names the row
+    cells: Sequence[str]  # the first names the row; a newline is where a cell may break
     mark: Mark | None = None
     # `aside`: the row above, counted another way. `strong`: a total, or the row to look at.
     style: Literal["", "aside", "strong"] = ""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from reviewer.key.key import Key
 from reviewer.model.text import count, listed
 from reviewer.results.claim_figures import PERMITS
+from reviewer.results.compare_figures import Comparison
 from reviewer.results.report.blocks import Block, Report, Section
 from reviewer.results.report.facts import Extra, Facts, gather
 from reviewer.results.report.figures import moment
@@ -45,10 +46,10 @@ def compose(study: Study, key: Key | None, extras: Collection[Extra] = (), by: s
     left_out = listed(words for extra, words in _LEFT_OUT.items() if extra not in extras)
     return Report(
         title=study.name,
-        kind="Blinded review" if found else "Blinded review: interim report",
+        kind="Blinded review" if found else "Blinded review, interim report",
         question=found.claim.question if found else "",
         sizes=[(f"{number:,}", noun if number == 1 else noun + "s") for noun, number in sizes.items()],
-        finding=found.finding if found else _progress(facts),
+        finding=_finding(facts),
         footer=f"Made by reviewer {__version__} on {moment(now())}."
         + f" It leaves out {left_out}." * bool(left_out),
         cautions=list(_cautions(facts)),
@@ -85,7 +86,11 @@ def _sections(facts: Facts) -> Iterator[tuple[str, str, Iterable[Block]]]:
     yield "items", "Items", appendix.appendix(facts)
 
 
-def _progress(facts: Facts) -> str:
+def _finding(facts: Facts) -> str:
+    if facts.unblinded and not facts.tally.judgments and facts.study.log.has("judgment", role="judge"):
+        return "No person scored any item, so the only results are model-labelled: see “Model judges”."
+    if facts.unblinded:
+        return facts.unblinded.comparison.finding
     assignments, people = facts.study.assignments, facts.study.people("reviewer")
     total, left = sum(map(assignments.total, people)), sum(map(assignments.unfinished, people))
     disputes = count(facts.tally.open_disputes, "item") if facts.tally.open_disputes else "nothing"
@@ -95,6 +100,14 @@ def _progress(facts: Facts) -> str:
     )
 
 
+def _absent_runs(found: Comparison) -> str:
+    numbers = {
+        "empty run": sum(account.empty for account in found.systems.values()),
+        "missing run": sum(len(account.missing_tasks) for account in found.systems.values()),
+    }
+    return listed(count(number, noun) for noun, number in numbers.items() if number)
+
+
 def _cautions(facts: Facts) -> Iterator[str]:
     """What would change how a reader takes the finding must not be left for page six."""
     tally, opened = facts.tally, facts.unblinded
@@ -102,6 +115,8 @@ def _cautions(facts: Facts) -> Iterator[str]:
         yield f"The answers of {count(facts.simulated, 'reviewer')} were simulated: this is no real result."
     if opened:
         yield from opened.comparison.notes
+        if opened.comparison.headline and (absent := _absent_runs(opened.comparison)):
+            yield f"Results are shown both with and without {absent} counted as worst."
         yield from filter(None, [blind.early_unblinding(facts, opened)])
         stages = (opened.key.get("audit") or {}).get("stages", {})
         if leaking := [stage for stage, found in stages.items() if found["leak"]]:

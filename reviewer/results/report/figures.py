@@ -16,8 +16,8 @@ def decimal(value: float | None, digits: int = 2, sign: str = "") -> str:
     return NONE if value is None else f"{value:{sign}z,.{digits}f}".replace("-", "−")
 
 
-def interval(ends: tuple[float, float] | None, digits: int = 2) -> str:
-    return " to ".join(decimal(end, digits) for end in ends) if ends else NONE
+def interval(ends: tuple[float, float] | None) -> str:
+    return " to ".join(map(decimal, ends)) if ends else NONE
 
 
 def percent(share: float | None) -> str:
@@ -32,7 +32,11 @@ def p_value(p: float | None) -> str:
 
 
 def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+    return (
+        f"${amount:,.2f}"
+        if amount >= 0.1 or amount <= 0
+        else f"${amount:.{1 - math.floor(math.log10(amount))}f}"
+    )
 
 
 def duration(seconds: float) -> str:
@@ -53,8 +57,8 @@ def around_zero(marks: Iterable[Mark | None]) -> Axis:
     """Zero is never at the edge, so that an interval can be seen to miss it."""
     ends = [0.0, *(end for mark in marks if mark for end in (mark.value or 0.0, *(mark.ci or ())))]
     reach = max(map(abs, ends)) or 1.0
-    unit = 10.0 ** math.floor(math.log10(reach / 4))
-    step = next(size * unit for size in (1, 2, 2.5, 5, 10) if size * unit >= reach / 4)
+    unit = 10.0 ** math.floor(math.log10(reach / 5))
+    step = next(size * unit for size in (1, 2, 2.5, 5, 10) if size * unit >= reach / 5)
     low, high = min(-1, math.floor(min(ends) / step)) * step, max(1, math.ceil(max(ends) / step)) * step
     return Axis(low, high, [(low, _tick(low)), (0.0, "0"), (high, "+" + _tick(high))], 0.0)
 

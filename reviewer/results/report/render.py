@@ -15,7 +15,7 @@ Form = Literal["html", "md"]
 
 # `_` inside a word is no emphasis, and names read better without a backslash in them.
 _MARKUP = re.compile(
-    r"[\\`*\[\]|~#${]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(|:(?=//)|(?<=www)\.|^[-+](?=[\s-]|$)|!(?=\[)", re.I
+    r"[\\`*\[\]|~#${]|(?<!\w)_+|(?<!_)_++(?!\w)|(?<=\])\(|:(?=//)|(?<=www)\.|^[-+](?=[\s-]|$)", re.IGNORECASE
 )
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
@@ -55,7 +55,8 @@ def _as_markdown(value: object) -> object:
     if not isinstance(value, str) or isinstance(value, Markup):
         return value
     text = " ".join(_safe(value).split())
-    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text)).translate(_ENTITIES)
+    text = _MARKUP.sub(lambda found: f"\\{found[0][0]}" * len(found[0]), text)
+    return _LIST_NUMBER.sub(r"\1\\\2", text).translate(_ENTITIES)
 
 
 def _fenced(text: str) -> Markup:

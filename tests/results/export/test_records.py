@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -97,6 +98,13 @@ def test_people_and_systems_named_by_an_address_stay_apart_once_masked(cli):
     assert "corp.com" not in json.dumps(list(records))
     assert len({record["run"]["system"] for record in records}) == 2
     assert {j["reviewer"] for record in records for j in record["judgments"]} == {"reviewer-1", "reviewer-2"}
+
+
+def test_a_login_that_is_an_ordinary_word_is_left_alone_in_notes(cli):
+    study = cli.study(runs=some_runs(1), reviewers="root,Will")
+    score(study, "root", lambda _: Sheet({"solves": "no"}, {"": "Will says the root cause will remain"}))
+    (judgment,) = exported(cli, study, "--anonymous")[0]["judgments"]
+    assert re.fullmatch(r"reviewer-\d says the root cause will remain", judgment["notes"][""])
 
 
 def test_fields_go_out_only_by_name_and_configuration_never(cli):

@@ -55,7 +55,14 @@ def test_the_report_gives_the_figures_of_the_other_commands(cli, eventful, form)
     assert ["birch-agent", "0", "0", "1", "1"] in page.rows
     assert not lacking(
         page,
-        *("without empty runs", "missing runs as worst", "cedar-agent lacks t0", "1 timeout", "Cost per run"),
+        *(
+            "without empty runs",
+            "missing runs as worst",
+            "cedar-agent lacks t0",
+            "1 timeout",
+            "1 empty run and 1 missing run",
+            "Cost per run",
+        ),
         *("1 flag by a reviewer who recognised the system", "after 44 judgments", "It was vague"),
         *("Reworded, with answers kept: solves", "Product stage: no leak found", "guesses were right"),
         *("By the model-labelled answers of lenient-model", "solves, against people's final answers"),
@@ -218,7 +225,7 @@ def test_long_tables_are_bounded_and_say_so(cli):
     cli("unblind", study)
     page = report(cli, study)
     assert not lacking(
-        page, "100 of 120 tasks", "Only the 8 systems", "Only the highest mean's pairs", "107 more"
+        page, "100 of 120 tasks", "Only the 8 systems", "Only the highest mean's pairs", "112 more"
     )
 
 
@@ -228,6 +235,17 @@ def test_a_study_that_nobody_has_scored_still_gets_a_report(cli, options):
     assert "still blind" in report(cli, study, "md").text
     cli("unblind", study, "--early", "to look")
     assert not lacking(report(cli, study), "No run has a score yet", "No person scored any item")
+
+
+def test_a_judge_s_answers_alone_are_never_passed_off_as_people_s(cli):
+    study = cli.study("--human-share", "0")
+    cli.rate(study, [(run["id"], "model", "solves", "yes") for run in some_runs()], "--role", "judge")
+    cli("unblind", study)
+    page = report(cli, study)
+    assert not lacking(
+        page, "the only results are model-labelled", "yet to be measured", "By the model-labelled"
+    )
+    assert "Systems were compared" not in page.text
 
 
 def test_a_name_that_is_neither_html_nor_markdown_is_refused(cli):

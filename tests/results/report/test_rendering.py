@@ -68,6 +68,7 @@ def holding(text):
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).map(str.strip).filter(bool))
 @example(MARKUP)
 @example("__init__.py")
+@example("a__b _c_d e__ ![a](b)")
 @example("- - -")
 @example("2) a")
 def test_any_text_reads_as_itself_wherever_it_stands(form, text):

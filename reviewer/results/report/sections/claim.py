@@ -1,5 +1,6 @@
 """What may be claimed, with what was declared kept apart from what was checked."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -22,7 +23,7 @@ def claim(facts: Facts, unblinded: Unblinded) -> Iterator[Block]:
     yield _checks(found.checked)
     if found.next_level:
         yield Heading(f"What would raise it to “{found.next_level}”")
-        yield Bullets(found.to_raise)
+        yield Bullets([re.sub("`(.*?)`", r"“\1”", remedy) for remedy in found.to_raise])
     yield Heading("Limits")
     yield Bullets(found.limits)
 

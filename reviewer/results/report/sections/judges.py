@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from reviewer.model.text import count, listed
 from reviewer.results.calibration.figures import (
     FEW,
+    KEEP_ALL,
     Calibration,
     ConfusionTable,
     CriterionCalibration,
@@ -42,7 +43,7 @@ def judges(facts: Facts) -> Iterator[Block]:
             "and move no figure outside this section."
         )
     if answered and not facts.calibrations:
-        yield Paragraph("There is nothing to measure them against, so they cannot yet be trusted.", "warning")
+        yield Paragraph("They have yet to be measured against people or reference labels.", "warning")
     for calibration in facts.calibrations:
         yield from _calibration(calibration, facts)
     for note in dict.fromkeys(note for calibration in facts.calibrations for note in calibration.notes):
@@ -55,7 +56,12 @@ def _calibration(found: Calibration, facts: Facts) -> Iterator[Block]:
     def named(judges: Mapping[str, JudgeCalibration]) -> list[tuple[str, JudgeCalibration]]:
         renamed = [(facts.redactor.person(n) if j.kind == "reviewer" else n, j) for n, j in judges.items()]
         return sorted(
-            renamed, key=lambda entry: (("model", "reviewer", "floor").index(entry[1].kind), entry[0])
+            renamed,
+            key=lambda entry: (
+                ("model", "reviewer", "floor").index(entry[1].kind),
+                entry[0] != KEEP_ALL,
+                entry[0],
+            ),
         )
 
     everyone = named(found.judges)

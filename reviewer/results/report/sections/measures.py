@@ -1,12 +1,11 @@
 """One measure of a comparison: each system's mean and the differences, drawn with their intervals."""
 
 from collections.abc import Iterator
-from statistics import median
 
 from reviewer.model.text import count
-from reviewer.results.compare_figures import Difference, Measure, Score, View
+from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
 from reviewer.results.report.blocks import Block, Mark, Row, Table, table
-from reviewer.results.report.figures import NONE, around_zero, between, decimal, interval, p_value, whole
+from reviewer.results.report.figures import NONE, around_zero, between, decimal, p_value, whole
 
 _MOST_PAIRS = 21
 
@@ -31,7 +30,7 @@ def means(measure: Measure) -> Table:
     repeats = any(score.attempt_sd is not None for score in measure.systems.values())
 
     def cells(label: str, score: Score) -> list[str]:
-        figures = [decimal(score.mean, measure.digits), interval(score.ci, measure.digits), whole(score.runs)]
+        figures = [decimal(score.mean, measure.digits), _ends(measure, score.ci), whole(score.runs)]
         return [label, *figures, *[decimal(score.attempt_sd, measure.digits)] * repeats]
 
     rows = []
@@ -51,7 +50,7 @@ def means(measure: Measure) -> Table:
 def differences(measure: Measure) -> Table:
     def cells(label: str, pair: Difference) -> list[str]:
         size = NONE if pair.difference is None else measure.figure(pair.difference, "+")
-        return [label, size, interval(pair.ci, measure.digits), whole(pair.tasks), p_value(pair.p_holm)]
+        return [label, size, _ends(measure, pair.ci), whole(pair.tasks), p_value(pair.p_holm)]
 
     def mark(pair: Difference) -> Mark:
         return Mark(pair.difference, pair.ci, "filled" if pair.winner else "hollow")
@@ -60,23 +59,27 @@ def differences(measure: Measure) -> Table:
     shown = measure.pairs if len(measure.pairs) <= _MOST_PAIRS else measure.pairs[: len(measure.systems) - 1]
     rows = []
     for place, pair in enumerate(shown):
-        rows.append(Row(cells(f"{pair.a} − {pair.b}", pair), mark(pair)))
+        rows.append(Row(cells(f"{pair.a}\n− {pair.b}", pair), mark(pair)))
         for how, view in _other_views(measure):
             other = view.pairs[place]
             if (other.tasks, other.difference, other.winner) != (pair.tasks, pair.difference, pair.winner):
                 rows.append(Row(cells(how, other), mark(other), "aside"))
-    notes = ["● a clear difference after Holm's correction; ○ inconclusive. Right of 0, the first is ahead."]
+    notes = ["● Clear after Holm's correction. ○ Inconclusive. Right of 0, the first system is ahead."]
     if len(shown) < len(measure.pairs):
         notes.append(f"Only the highest mean's pairs are shown; {verdict(measure)}.")
     undecided = [pair for pair in measure.pairs if not pair.winner]
     if sizes := [pair.detectable for pair in undecided if pair.detectable is not None]:
-        notes.append(
-            f"Inconclusive is not equal: a difference under {measure.figure(median(sizes))} is easily missed."
-        )
+        least, most = measure.figure(min(sizes)), measure.figure(max(sizes))
+        size = least if least == most else f"{least} to {most}, depending on the pair,"
+        notes.append(f"Inconclusive is not equal: a difference under {size} is easily missed.")
     if doubted := sum(pair.p_holm is not None and pair.p_holm < 0.05 for pair in undecided):
         notes.append(f"For {count(doubted, 'pair')}, flipping signs does not bear out the small p.")
     columns = ["Difference", "Size", "95% interval", "Tasks", "Holm p"]
     return table(columns, rows, " ".join(notes), axis=around_zero(row.mark for row in rows))
+
+
+def _ends(measure: Measure, ci: Interval | None) -> str:
+    return " to ".join(map(measure.figure, ci)) if ci else NONE
 
 
 def _other_views(measure: Measure) -> list[tuple[str, View]]:

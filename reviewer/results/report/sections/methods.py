@@ -33,8 +33,10 @@ def _design(facts: Facts) -> Iterator[str]:
         f"We studied {count(census.runs, 'run')} by {count(census.systems, 'system')} on "
         f"{count(census.tasks, 'task')}, using reviewer {__version__}."
     )
-    shown = "in pairs, with sides balanced," if design.pairs else "singly,"
-    yield f"Runs were shown {shown} in random order, under random codes, with labels removed."
+    form = "in pairs, with sides balanced," if design.pairs else "singly,"
+    yield f"Runs were prepared for review {form} under random codes, with identifying labels removed."
+    if judges := study.log.items_judged("judge"):
+        yield f"The model-labelled answers of {listed(judges)} were kept apart from people's."
     per_item = [
         n for item in facts.items if (n := sum(bool(o.sources or o.closed_by) for o in item.opinions))
     ]
@@ -44,7 +46,7 @@ def _design(facts: Facts) -> Iterator[str]:
     each = " to ".join(dict.fromkeys([str(min(per_item)), str(max(per_item))]))
     people = sum(effort.items > 0 for effort in tally.efforts.values())
     yield (
-        f"{count(people, facts.who)} scored {count(len(per_item), 'item')} ({each} per item) against "
+        f"In all, {count(people, facts.who)} scored {count(len(per_item), 'item')} ({each} per item) on "
         f"the rubric “{rubric.name}”, version {rubric.version}."
     )
     if design.human_share < 1:
@@ -79,7 +81,7 @@ def _settling(facts: Facts, unblinded: Unblinded) -> Iterator[str]:
         yield f"Disputes on {count(tally.open_disputes, 'item')} stayed open, and count at their mean."
     late = tally.marks["after-unblinding"] + tally.rulings["after-unblinding"]
     if late:
-        yield f"{count(late, 'judgment or ruling', 'judgments or rulings')} came after unblinding."
+        yield f"Of the judgments and rulings, {late:,} came after unblinding."
     elif unblinded.event.get("open_assignments") or unblinded.event.get("open_disputes"):
         yield "The study was unblinded before all its work was done."
     elif tally.judgments:
@@ -87,9 +89,10 @@ def _settling(facts: Facts, unblinded: Unblinded) -> Iterator[str]:
 
 
 def _analysis(found: Comparison) -> Iterator[str]:
-    tests = dict.fromkeys(
-        pair.method for m in (found.overall, *found.criteria.values()) if m for pair in m.pairs
-    )
+    if found.headline is None:
+        return
+    measures = filter(None, (found.overall, *found.criteria.values()))
+    tests = dict.fromkeys(pair.method for measure in measures for pair in measure.pairs if pair.tasks)
     if found.overall and found.headline is found.overall:
         weights = listed((f"{name} {percent(part.weight)}" for name, part in found.parts.items()), 12)
         critical = ", or 0 after a critical failure" * any(m.critical for m in found.criteria.values())
@@ -102,8 +105,10 @@ def _analysis(found: Comparison) -> Iterator[str]:
         )
     elif found.design == "unpaired" and len(found.systems) > 1:
         yield "The systems shared no task, so their means are described and not compared."
+    if synthetic := sum(account.synthetic for account in found.systems.values()):
+        yield f"Synthetic runs ({synthetic:,}) were left out."
     if empty := sum(account.empty for account in found.systems.values()):
-        yield f"{count(empty, 'empty run')} took the worst value."
+        yield f"Runs that produced nothing ({empty:,}) took the worst value."
     if missing := sum(len(account.missing_tasks) for account in found.systems.values()):
         yield f"Results were also computed with {count(missing, 'missing run')} counted as worst."
 

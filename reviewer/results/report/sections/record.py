@@ -121,8 +121,8 @@ def record(facts: Facts) -> Iterator[Block]:
             hashes.append((f"Prompt of {name}{model}", definition.prompt_sha256))
     yield Terms(hashes, hashes=True)
     yield Paragraph(
-        "Hashes are SHA-256. Anyone with the study can run “reviewer verify” and compare heads. "
-        "A match shows that the record is the one reported on. It does not show who gave the answers, "
+        "Hashes are SHA-256. Anyone with the study can run “reviewer verify --head” with this head. "
+        "That shows that the record has only grown since. It does not show who gave the answers, "
         "or that nothing was rewritten before this report was made.",
         "note",
     )
@@ -137,7 +137,6 @@ def _sources(unblinded: Unblinded) -> Iterator[tuple[str, str]]:
     if len(files) > _MOST_SOURCES:
         yield f"{count(len(files), 'source')} together", digest(sorted(files))
         return
-    formats = {run.source_sha256: run.format for run in runs}
     hosts = {
         sha: urlsplit(url).hostname
         for intake in unblinded.key.intakes()
@@ -145,4 +144,4 @@ def _sources(unblinded: Unblinded) -> Iterator[tuple[str, str]]:
     }
     for sha, number in sorted(files.items()):
         origin = f", from {hosts[sha]}" if sha in hosts else ""
-        yield f"Source of {count(number, 'run')} ({formats[sha]}{origin})", sha
+        yield f"Source of {count(number, 'run')}{origin}", sha

@@ -132,7 +132,8 @@ def disputes(facts: Facts) -> Iterator[Block]:
 
 def reviewers(facts: Facts) -> Iterator[Block]:
     study, tally = facts.study, facts.tally
-    names = sorted(study.people("reviewer"), key=lambda name: natural_order(facts.redactor.person(name)))
+    names = [n for n in study.people("reviewer") if tally.efforts[n].items or study.assignments.total(n)]
+    names.sort(key=lambda name: natural_order(facts.redactor.person(name)))
     if not names:
         yield Paragraph("Nobody was asked to review.")
         return

@@ -60,7 +60,7 @@ def runs(facts: Facts, unblinded: Unblinded) -> Iterator[Block]:
             how = ", ".join(f"{number:,} {status}" for status, number in bad.most_common())
             lines.append(f"{name}: {count(bad.total(), 'run')} ended badly ({how}), and stayed in the study.")
         if account.missing_tasks:
-            lines.append(f"{name} lacks {listed(map(label, account.missing_tasks), 10)}.")
+            lines.append(f"{name} lacks {listed(map(label, account.missing_tasks), 5)}.")
         if account.synthetic:
             lines.append(f"{name}: {count(account.synthetic, 'synthetic run')}, left out of the comparison.")
     if len(lines) > MOST_ROWS:
@@ -74,7 +74,7 @@ def runs_while_blind(facts: Facts) -> Iterator[Block]:
     shown = [fate for fate in _FATES if fates[fate] or fate == "Scored"]
     what = "Pairs" if facts.study.design.pairs else "Runs"
     yield Table(
-        ["", "To review", *shown], [Row([what, whole(census.items), *(whole(fates[f]) for f in shown)])]
+        ["", "Reviewable", *shown], [Row([what, whole(census.items), *(whole(fates[f]) for f in shown)])]
     )
     yield Paragraph(
         f"Of {count(census.runs, 'run')} in all, {census.empty_runs:,} produced nothing, and "
