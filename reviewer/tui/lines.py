@@ -115,14 +115,18 @@ def spread(left: Line, right: Line, width: int, ink: str = "") -> Line:
     return pad(shorten(left, room - bool(right)), room, ink) + right
 
 
-def wrap(line: Line, width: int) -> list[Line]:
-    """Rows of at most `width` cells, broken after a space or a mark if one is near. Nothing is lost."""
+def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
+    """Rows of at most `width` cells, broken after a space or a mark if one is near. Nothing is lost.
+
+    Rows after the first leave room for `indent`.
+    """
     text, width = plain(line), max(width, 2)
     if cells(text) <= width:
         return [line]
     ends, start, simple = [], 0, text.isascii()
     while start < len(text):
-        end = start + (width if simple else len(chop_cells(text[start : start + 3 * width], width)[0]) or 1)
+        room = width - indent if start else width
+        end = start + (room if simple else len(chop_cells(text[start : start + 3 * room], room)[0]) or 1)
         if end < len(text):
             middle = (start + end) // 2
             after_space = text.rfind(" ", middle, end) + 1

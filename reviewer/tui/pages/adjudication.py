@@ -16,7 +16,7 @@ from reviewer.tui.parts.hearing import Hearing, all_answers
 from reviewer.tui.reading.viewport import Remark
 from reviewer.tui.settings import Settings
 
-_QUEUE_WIDTH, _ROOM_FOR_QUEUE = 24, 140
+_QUEUE_WIDTH, _ROOM_FOR_QUEUE = 24, 144
 
 
 class AdjudicationPage(JudgingPage):

@@ -14,7 +14,7 @@ from reviewer.tui.parts.frame import frame, inset
 from reviewer.tui.parts.help import full_help
 from reviewer.tui.settings import Settings
 
-_PANEL_BESIDE, _PANEL_BESIDE_A_PAIR = 110, 200
+_PANEL_BESIDE, _PANEL_BESIDE_A_PAIR = 120, 200
 _TOUCH_THE_FORM = ("answer", "erase", "submit", "next_question", "previous_question", "unscorable")
 
 

@@ -16,6 +16,7 @@ from reviewer.tui.settings import Settings
 
 _SMALLEST = (40, 12)
 _WHEEL = 3
+_DIALOG_KEYS = {"enter": "enter", "esc": "escape"}
 
 
 class Chore(NamedTuple):
@@ -105,6 +106,8 @@ class Page(ABC):
         action, *numbers = target.split(":")
         if self.dialog and action == "pick":
             self._in_dialog(self.dialog.click, int(numbers[0]))
+        elif self.dialog and action in _DIALOG_KEYS.values():
+            self._in_dialog(self.dialog.press, action)
         elif action != "dialog":
             self.dialog = None
             self.run(action, *map(int, numbers))
@@ -113,6 +116,8 @@ class Page(ABC):
         for _ in range(_WHEEL if isinstance(self.dialog, Leaflet) else 1):
             if self.dialog:
                 self.dialog.press("down" if step > 0 else "up")
+            else:
+                self.run("next_row" if step > 0 else "previous_row")
 
     def drag(self, target: str) -> None:  # noqa: B027
         pass
@@ -160,7 +165,8 @@ class Page(ABC):
             text, ink = self.message
             return paragraph(text, width - 1, ink, [(" ", "")])
         if self.dialog:
-            return [[piece for hint in self.dialog.hints() for piece in _hint(*hint, "dialog")]]
+            hints = (_hint(key, label, _DIALOG_KEYS.get(key, "dialog")) for key, label in self.dialog.hints())
+            return [[piece for hint in hints for piece in hint]]
         ending = [piece for action in ("help", "quit") for piece in _hint(*self.hint(action), action)]
         line: Line = []
         for action in self.hints():

@@ -64,7 +64,12 @@ class ReadingPage(Page):
             view.scroll(int(pages * max(view.height - 2, 2)))
 
     def do_page_down(self) -> None:
-        self._page(1)
+        """From the end of the task, reading goes on into the work."""
+        extent = self.view.extent()
+        if self.view.document.has("task") and (extent is None or extent[1] >= 1):
+            self.do_next_section()
+        else:
+            self._page(1)
 
     def do_page_up(self) -> None:
         self._page(-1)

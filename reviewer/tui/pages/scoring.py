@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -48,7 +49,7 @@ class ScoringPage(JudgingPage):
             self.form = Form(work.criteria if work else (), sheet.answers)
             self._notes, self._line_notes, self._flag = dict(sheet.notes), sheet.line_notes, sheet.flag
             self._kept = self._offered = self.sheet
-        self._feedback: Feedback | None = None
+            self._feedback: Feedback | None = None
         self._looked_ahead, self.dialog, self.habits.query = False, None, ""
         ahead, self._ahead = self._ahead, None
         if work:
@@ -115,6 +116,8 @@ class ScoringPage(JudgingPage):
 
     def hint(self, action: str) -> tuple[str, str]:
         key, label = super().hint(action)
+        if action == "note" and self.form.current.type == "text" and not self.view.anchor:
+            return key, "write"
         return key, "go on" if self._feedback and action == "submit" else label
 
     def run(self, action: str, *numbers: int) -> None:
@@ -127,7 +130,7 @@ class ScoringPage(JudgingPage):
         if self.work and not self._looked_ahead:
             return Chore(0, self._look_ahead)
         if self.work and self.sheet != self._offered:
-            return Chore(_PAUSE_IN_TYPING if self.dialog else _PAUSE_IN_ANSWERING, self.leave)
+            return Chore(_PAUSE_IN_TYPING if self.dialog else _PAUSE_IN_ANSWERING, self._save_draft)
         return None
 
     def _look_ahead(self) -> None:
@@ -137,13 +140,20 @@ class ScoringPage(JudgingPage):
             evidence.prepare(*self.evidence_size)
             self._ahead = (item, evidence)
 
-    def leave(self) -> None:
+    def _save_draft(self) -> None:
         with self._writing:
             self._offered = sheet = self.sheet
-            if self.work and sheet != self._kept:
+            if self.work and not self._feedback:
                 with self.saving():
                     self.session.save_draft(self.work, self._timed(self.work, sheet))
                 self._kept = sheet
+
+    def leave(self) -> None:
+        if self.sheet != self._kept:
+            self._save_draft()
+        else:
+            with suppress(ReviewerError):  # only the time spent is new
+                self._save_draft()
 
     def do_quit(self) -> None:
         if not self.insisting:
@@ -232,16 +242,17 @@ class ScoringPage(JudgingPage):
 
     def _submit(self) -> None:
         assert self.work
-        with self._writing, self.saving():
+        with self._writing:
             sheet = self.sheet
-            self._feedback = self.session.submit(self.work, self._timed(self.work, sheet))
+            with self.saving():
+                self._feedback = self.session.submit(self.work, self._timed(self.work, sheet))
             self._kept = self._offered = sheet
-        self._instructing = False
-        self._submitted[self.work.stage] += 1
-        if self._feedback:
-            self.await_paint()
-        else:
-            self._show(self.session.next())
+            self._instructing = False
+            self._submitted[self.work.stage] += 1
+            if self._feedback:
+                self.await_paint()
+            else:
+                self._show(self.session.next())
 
     # Notes and flags
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewer.model.item import STAGES, Section
-from reviewer.tui.lines import Line, beside, ending, pad, plain, tinted
+from reviewer.tui.lines import Line, beside, ending, fit, plain, tinted
 from reviewer.tui.parts.frame import frame
 from reviewer.tui.parts.tabs import opening_tab, tabs_of
 from reviewer.tui.reading import moves
@@ -41,7 +41,8 @@ class Evidence:
 
     def prepare(self, width: int, height: int) -> None:
         """Lay out the first screen of each tab that it might open on."""
-        for self.at in {opening_tab(self.tabs, stage, new) for stage in STAGES for new in (False, True)}:
+        for index in {opening_tab(self.tabs, stage, new) for stage in STAGES for new in (False, True)}:
+            self.at = index
             self.draw(width, height)
 
     @property
@@ -66,12 +67,12 @@ class Evidence:
             return self._column(0, width, height, self._title())
         if self._habits.zoom:
             return [
-                pad(self._title(), width),
+                fit(self._title(), width),
                 *self._column(self.side, width, height - 1, self._letter(self.side)),
             ]
         widths = (width // 2, width - width // 2)
         columns = (self._column(side, widths[side], height - 1, self._letter(side)) for side in (0, 1))
-        return [pad([("   ", ""), *self._title()], width), *beside(*columns)]
+        return [fit([("   ", ""), *self._title()], width), *beside(*columns)]
 
     def _title(self) -> Line:
         title = [(self.code, "strong"), ("  ", "")]
@@ -91,7 +92,7 @@ class Evidence:
         if split != view.document.split:
             moves.rearrange(view, split)
         pan = None if habits.wrap else view.look.pan or 0
-        view.restyle(Look(width - 3, pan, pattern_for(habits.query), habits.fold_key), height - 2)
+        view.restyle(Look(width - 3, pan, pattern_for(habits.query), habits.fold_key), max(height - 2, 1))
         view.annotate(self.remarks)
         lines = view.draw(with_cursor=view is self.view)
         extent = view.extent()

@@ -175,4 +175,4 @@ class Panel:
             if gaps(self.form.criteria, self.sheet)
             else [("ready to submit", "good @submit"), (" · ", "muted")]
         )
-        return [*ready, ("draft saved" if self.saved else "saving…    ", "muted")]
+        return [*ready, ("draft saved" if self.saved else "draft", "muted")]

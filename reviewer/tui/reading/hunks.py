@@ -1,12 +1,13 @@
 """The body of one file in a diff, as rows. A line that breaks the format is shown as it stands."""
 
 import re
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator
+from itertools import groupby, zip_longest
+from operator import attrgetter
 
-from reviewer.tui.reading.rows import Row, pieces
+from reviewer.tui.reading.rows import PIECE, Row, pieces
 from reviewer.tui.reading.syntax import BLOCK_LINES, Block
-from reviewer.tui.reading.words import partners
+from reviewer.tui.reading.words import Change
 
 HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 
@@ -15,23 +16,23 @@ _LONGEST_RUN = 200
 
 
 def hunk_rows(lines: list[str], first: int, end: int, path: str, split: bool) -> Iterator[Row]:
-    run: list[Row] = []
-    for row in _classified(lines, first, end, path):
-        changed = row.kind in ("added", "removed")
-        if run and (
-            not changed or len(run) == _LONGEST_RUN or (run[-1].kind, row.kind) == ("added", "removed")
-        ):
-            yield from _changes(run, lines, split)
-            run = []
-        if changed:
-            run.append(row)
-        elif row.label is not None:
-            yield row
-        elif split and row.kind == "context":
+    for change, rows in groupby(_classified(lines, first, end, path), attrgetter("change")):
+        yield from _arranged(change, rows, lines, split)
+
+
+def _arranged(change: Change | None, rows: Iterable[Row], lines: list[str], split: bool) -> Iterator[Row]:
+    if change:
+        rows = list(rows)  # a change is known in full only when its last line has been read
+        if split:
+            yield from _side_by_side(change, rows)
+            return
+    for row in rows:
+        if split and row.kind == "context":
             yield from _abreast(row, row, lines)
-        else:
+        elif row.end > PIECE:
             yield from pieces(row, lines[row.line])
-    yield from _changes(run, lines, split)
+        else:
+            yield row
 
 
 def _classified(lines: list[str], first: int, end: int, path: str) -> Iterator[Row]:
@@ -39,6 +40,7 @@ def _classified(lines: list[str], first: int, end: int, path: str) -> Iterator[R
     owed: tuple[int, int] | None = None  # the numbers at which the hunk says it ends
     in_hunk, block_end = False, 0
     before = after = None
+    change, changed_to = Change(lines, [], []), -1
     for number in range(first, end):
         text = lines[number]
         sign, size = text[:1], len(text)
@@ -56,13 +58,25 @@ def _classified(lines: list[str], first: int, end: int, path: str) -> Iterator[R
             continue
         if path and number >= block_end:
             block_end = min(number + BLOCK_LINES, end)
-            before, after = (Block(path, lines, number, block_end, signs) for signs in (" -", " +"))
+            before = Block(path, lines, number, block_end, " -")
+            after = Block(path, lines, number, block_end, " +")
         step = owed is not None
+        if sign in ("+", "-"):
+            goes_on = changed_to == number - 1
+            if (
+                not goes_on
+                or (sign == "-" and change.new)
+                or len(change.old) + len(change.new) == _LONGEST_RUN
+            ):
+                change = Change(lines, [], [])
+            changed_to = number
         if sign == "+":
-            yield Row("added", number, 1, size, after, 0, new)
+            change.new.append(number)
+            yield Row("added", number, 1, size, after, 0, new, change)
             new += step
         elif sign == "-":
-            yield Row("removed", number, 1, size, before, old, 0)
+            change.old.append(number)
+            yield Row("removed", number, 1, size, before, old, 0, change)
             old += step
         else:
             yield Row("context", number, min(size, 1), size, after, old, new)
@@ -77,22 +91,13 @@ def _shortfall(owed: tuple[int, int] | None, old: int, new: int, line: int) -> I
         )
 
 
-def _changes(run: list[Row], lines: list[str], split: bool) -> Iterator[Row]:
-    removed = [row for row in run if row.kind == "removed"]
-    added = run[len(removed) :]
-    pairs = partners([lines[row.line] for row in removed], [lines[row.line] for row in added])
-    for left, right in pairs:
-        removed[left] = removed[left]._replace(partner=added[right].line)
-        added[right] = added[right]._replace(partner=removed[left].line)
-    if not split:
-        for row in removed + added:
-            yield from pieces(row, lines[row.line])
-        return
+def _side_by_side(change: Change, rows: list[Row]) -> Iterator[Row]:
+    removed, added, pairs = rows[: len(change.old)], rows[len(change.old) :], change.pairs
     for (left, right), (left_end, right_end) in zip(
         [(0, 0), *pairs], [*pairs, (len(removed), len(added))], strict=True
     ):
         for one, other in zip_longest(removed[left:left_end], added[right:right_end]):
-            yield from _abreast(one, other, lines)
+            yield from _abreast(one, other, change.lines)
 
 
 def _abreast(left: Row | None, right: Row | None, lines: list[str]) -> Iterator[Row]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from reviewer.model.item import Section
 from reviewer.tui.lines import Line
 from reviewer.tui.reading.syntax import Block
+from reviewer.tui.reading.words import Change
 
 # A longer line is cut into several rows, so that no row costs more than this to lay out.
 PIECE = 2000
@@ -29,7 +30,7 @@ class Row(NamedTuple):
     block: Block | None = None  # the stretch of code that it is coloured with
     old: int = 0  # its numbers in a diff
     new: int = 0
-    partner: int = -1  # the line that it replaces, or that replaces it
+    change: Change | None = None  # the run of removed and added lines that it belongs to
     beside: "Row | None" = None  # the right half, side by side
     label: Line | None = None  # drawn instead of the source's text
     aside: Line | None = None  # drawn at the right edge

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,7 +44,7 @@ _INKS = {
 }
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class Block:
     """Lines that are lexed together, so that strings and comments can span them."""
 
@@ -80,19 +81,23 @@ class Highlighter:
         return bool(self._wanted or self._queue.unfinished_tasks)
 
     def _work(self) -> None:
-        kept: deque[Block] = deque()
+        # Weakly, since a block holds the whole of its section.
+        kept: deque[weakref.ref[Block]] = deque()
         while True:
-            block = self._queue.get()
-            try:
-                block.spans = _lex(block)
-            except Exception:  # a lexer's fault costs the colour, and its message could quote the text
-                block.spans = {}
-            kept.append(block)
-            if len(kept) > _BLOCKS_KEPT:
-                oldest = kept.popleft()
+            kept.append(_coloured(self._queue.get()))
+            if len(kept) > _BLOCKS_KEPT and (oldest := kept.popleft()()):
                 oldest.spans, oldest.asked = None, False
-            self.on_ready()
+            if self._queue.empty():
+                self.on_ready()
             self._queue.task_done()
+
+
+def _coloured(block: Block) -> "weakref.ref[Block]":
+    try:
+        block.spans = _lex(block)
+    except Exception:  # a lexer's fault costs the colour, and its message could quote the text
+        block.spans = {}
+    return weakref.ref(block)
 
 
 def _lex(block: Block) -> dict[int, list[Span]]:

@@ -3,13 +3,26 @@
 import re
 from typing import NamedTuple
 
-from reviewer.tui.lines import Line, Span, abreast, crop, ending, inked, pad, spread, tinted, width_of, wrap
+from reviewer.tui.lines import (
+    Line,
+    Span,
+    abreast,
+    crop,
+    ending,
+    inked,
+    pad,
+    plain,
+    spread,
+    tinted,
+    width_of,
+    wrap,
+)
 from reviewer.tui.reading.prose import fact_spans, prose_spans
 from reviewer.tui.reading.rows import Part, Row
-from reviewer.tui.reading.words import changed_words
 
 _NARROW = 60
 _LONGEST_PROSE = 110
+_FLUSH = ("prose", "heading", "output", "failure")
 _INKS = {
     "added": "added",
     "removed": "removed",
@@ -99,7 +112,11 @@ def _text(part: Part, row: Row, look: Look, numbers: str) -> list[Line]:
     gutter, hanging = _gutters(part, row, numbers)
     room = look.width - width_of(gutter)
     if look.pan is None:
-        lines = wrap(body, min(room, _LONGEST_PROSE) if row.kind == "prose" else room)
+        # Code keeps its shape: what wraps hangs under its own line.
+        margin = len(shown := plain(body)) - len(shown.lstrip(" "))
+        indent = min(margin + 2 * (row.kind not in _FLUSH), room // 3)
+        first, *rest = wrap(body, min(room, _LONGEST_PROSE) if row.kind == "prose" else room, indent)
+        lines = [first, *([(" " * indent, ink), *line] for line in rest)]
     elif width_of(body) > look.pan + room:
         lines = [[*crop(body, look.pan, room - 1), ("›", "accent")]]
     else:
@@ -139,9 +156,8 @@ def _spans(part: Part, row: Row, text: str) -> list[Span]:
         return [(0, text.find("@@", 2) + 2, "faint")]
     coloured = row.block.spans if row.block else None
     spans = [(a - row.start, b - row.start, ink) for a, b, ink in (coloured or {}).get(row.line, ())]
-    if row.partner >= 0:
-        old, new = (part.source.lines[at][1:] for at in sorted((row.line, row.partner)))
-        spans += [(*each, f"{row.kind}-word") for each in changed_words(old, new)[row.kind == "added"]]
+    if row.change:
+        spans += [(*each, f"{row.kind}-word") for each in row.change.words(row.line)]
     return spans
 
 

@@ -35,7 +35,6 @@ class Viewport:
         self.top = self.cursor = Place()
         self.anchor: Place | None = None  # where a selection began
         self.landed: tuple[Place, Hit] | None = None  # the last jump, to the very character
-        self.shown: list[Place] = []
         self.remarks: list[tuple[Source, Remark]] = []
         self._set: dict[tuple[int, int], _Set] = {}
 
@@ -64,7 +63,7 @@ class Viewport:
         self.top, self.cursor = self._valid(self.top), self._valid(self.cursor)
         self.anchor = self.anchor and self._valid(self.anchor)
         self._put_top(self.top)
-        if self.cursor not in self._window():
+        if self.cursor not in self.shown:
             self._follow(1 if self.cursor > self.top else -1)
 
     def _valid(self, place: Place) -> Place:
@@ -119,12 +118,13 @@ class Viewport:
         *_, reached = islice(self._walk(place, 1 if lines > 0 else -1), abs(lines) + 1)
         return reached
 
-    def _window(self) -> list[Place]:
+    @property
+    def shown(self) -> list[Place]:
         return list(islice(self._walk(self.top, 1), self.height))
 
     def _put_top(self, top: Place) -> None:
         self.top = top
-        if (spare := self.height - len(self._window())) > 0:
+        if (spare := self.height - len(self.shown)) > 0:
             self.top = self._moved(top, -spare)
 
     def _follow(self, step: int) -> None:
@@ -140,7 +140,7 @@ class Viewport:
         """Move the window, and the cursor with it. At either end the cursor goes on alone."""
         before = self.top
         self._put_top(self._moved(self.top, lines))
-        window = self._window()
+        window = self.shown
         cursor = self._moved(self.cursor, lines) if self.top == before or self.anchor else self.cursor
         self.cursor = max(window[0], min(cursor, window[-1]))
 
@@ -154,23 +154,24 @@ class Viewport:
         self.go(last._replace(wrap=len(self.lines(last)) - 1))
 
     def draw(self, with_cursor: bool) -> list[Line]:
-        self.shown = self._window()
+        shown = self.shown
         first, last = sorted((self.anchor or self.cursor, self.cursor))
         lines = []
-        for place in self.shown:
+        for place in shown:
             line = self.lines(place)[place.wrap]
             if self.anchor and first[:2] <= place[:2] <= last[:2]:
                 line = tinted(pad(line, self.look.width + 1), "selected")
             if with_cursor and place == self.cursor:
                 line = [("▌" + line[0][0][1:], "accent"), *line[1:]]
             lines.append(line)
-        for place in islice(self.document.beyond(self.shown[-1], 1), self.height):
+        for place in islice(self.document.beyond(shown[-1], 1), self.height):
             self._ask_for_colour(self.document.row(place))
         return lines
 
     def extent(self) -> tuple[float, float] | None:
         """The share of the document above the window, and above its end. None if all is in view."""
-        following = self._moved(self.shown[-1], 1)
-        if following == self.shown[-1]:
+        *_, last = self.shown
+        following = self._moved(last, 1)
+        if following == last:
             return None if self.top == Place() else (self.document.share_before(self.top), 1.0)
         return self.document.share_before(self.top), min(self.document.share_before(following), 0.99)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -15,8 +16,32 @@ _ALIKE = 0.5
 Ranges = list[tuple[int, int]]
 
 
-def partners(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """Pairs of indexes, in order on both sides, of lines that are mostly the same."""
+@dataclass(eq=False, slots=True)
+class Change:
+    """A run of removed lines and the added ones that follow. They are matched up only if looked at."""
+
+    lines: list[str]
+    old: list[int]
+    new: list[int]
+    _pairs: list[tuple[int, int]] | None = None
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """Indexes into `old` and `new`, in order on both sides, of lines that are mostly the same."""
+        if self._pairs is None:
+            self._pairs = _partners(*([self.lines[at] for at in side] for side in (self.old, self.new)))
+        return self._pairs
+
+    def words(self, line: int) -> Ranges:
+        """What changed in that line, counted from after its sign."""
+        for left, right in self.pairs:
+            both = self.old[left], self.new[right]
+            if line in both:
+                return changed_words(*(self.lines[at][1:] for at in both))[both.index(line)]
+        return []
+
+
+def _partners(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
     if not old or not new:
         return []
     old_words, new_words = (
