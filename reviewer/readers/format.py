@@ -16,6 +16,10 @@ class SourceFile(Protocol):
     def path(self) -> Path: ...
 
     @property
+    def size(self) -> int:
+        """In bytes, decompressed."""
+
+    @property
     def first_bytes(self) -> bytes:
         """The first 64 KB, decompressed; empty for a file that cannot be read."""
 

@@ -62,13 +62,23 @@ class DiskFile:
         with self._reading(), self.path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
-    @cached_property
+    @property
     def size(self) -> int:
         """Unpacked. Raises for a file that cannot be read at all."""
-        with self._reading():
-            if self._compression:
-                return unpacked_size(self.path, self._compression)
-            return self.path.stat().st_size
+        if isinstance(self._size, ReviewerError):
+            raise self._size
+        return self._size
+
+    @cached_property
+    def _size(self) -> int | ReviewerError:
+        """A refusal is remembered too, since it may have taken a gigabyte of unpacking."""
+        try:
+            with self._reading():
+                if self._compression:
+                    return unpacked_size(self.path, self._compression)
+                return self.path.stat().st_size
+        except ReviewerError as error:
+            return error
 
     @cached_property
     def first_bytes(self) -> bytes:
@@ -100,7 +110,8 @@ class DiskFile:
 
     def text(self) -> str:
         wide = wide_encoding(self.first_bytes)
-        return self.content().decode(wide, "replace") if wide else self._decoded(self.content())
+        with self._reading():
+            return self.content().decode(wide, "replace") if wide else self._decoded(self.content())
 
     def lines(self) -> Iterator[str]:
         if self.size > limits.FILE_BYTES:
@@ -143,7 +154,8 @@ class DiskFile:
     @cached_property
     def _start(self) -> _Start:
         try:
-            return self._read_start()
+            with self._reading():
+                return self._read_start()
         except ReviewerError as error:
             return _Start([(1, error if error.place.startswith(str(self.path)) else self._at(error))], True)
 
@@ -217,6 +229,9 @@ class DiskFile:
         except OSError as error:
             cause = f"it cannot be read ({(error.strerror or str(error)).lower()})"
             raise self._at(ReviewerError(cause, "Check the file and its permissions.")) from error
+        except MemoryError:
+            cure = "Split it, or save it as JSON Lines with one run a line."
+            raise self._at(ReviewerError("there is not enough memory to read it", cure)) from None
 
 
 def open_source(path: Path, root: Path | None = None, findings: Findings | None = None) -> DiskFile:

@@ -15,6 +15,7 @@ from reviewer.readers.bundles import Bundle, bundles, is_harness_summary, is_pla
 from reviewer.readers.downloads import public_form
 from reviewer.readers.findings import Findings
 from reviewer.readers.records.merging import Part, merged
+from reviewer.readers.records.plain import oversized
 from reviewer.readers.records.run_columns import check_mapping
 from reviewer.readers.run_ids import RunIds
 from reviewer.readers.source_file import DiskFile
@@ -228,8 +229,4 @@ def _check_size(run: Run, task: str, source: str) -> None:
     for step in run.steps:
         size += len(step.text) + len(step.result)
     if size > limits.ITEM_CHARACTERS:
-        raise ReviewerError(
-            f'the run of "{task}" is larger than the limit of {limits.ITEM_CHARACTERS // limits.MB} MB',
-            "Take generated or vendored files out of it, or go on without it: --skip-bad.",
-            source,
-        )
+        raise oversized(f'the run of "{task}"').at(source)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from reviewer.model import limits
+from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
 from reviewer.readers.encoding import with_line_feeds
 from reviewer.readers.file_names import stem_of, suffix_of
@@ -44,12 +46,25 @@ def is_prompt(name: str) -> bool:
     return stem_of(name).lower() in _PROMPT_STEMS
 
 
+def _text(file: SourceFile) -> str:
+    if file.size > limits.ITEM_CHARACTERS:
+        raise oversized("it").at(str(file.path))
+    return with_line_feeds(file.text())
+
+
+def oversized(subject: str) -> ReviewerError:
+    return ReviewerError(
+        f"{subject} is larger than the limit of {limits.ITEM_CHARACTERS // limits.MB} MB for one run",
+        "Take generated or vendored files out of it, or go on without it: --skip-bad.",
+    )
+
+
 def _read_diff(file: SourceFile) -> Iterator[Run]:
-    yield Run("", "", "", "", diff=with_line_feeds(file.text()))
+    yield Run("", "", "", "", diff=_text(file))
 
 
 def _read_text(file: SourceFile) -> Iterator[Run]:
-    yield Run("", "", "", "", output=with_line_feeds(file.text()))
+    yield Run("", "", "", "", output=_text(file))
 
 
 DIFF = Format("diff", _is_diff, _read_diff)
