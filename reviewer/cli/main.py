@@ -101,6 +101,8 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> NoReturn:
     # Large studies make millions of small objects and no cycles; the default spends a third of the time here.
     gc.set_threshold(100_000, 50, 100)
+    # The matrices are small, and on a busy machine BLAS threads spend seconds waiting for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

@@ -1,11 +1,10 @@
 """Where each item stands: opinions, rulings, disputes and final answers, derived from the log alone."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from reviewer.model.item import ItemHead
-from reviewer.model.ratings import Rating
 from reviewer.model.record import CLOSING_FLAGS, Final, Judgment, Ruling
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Criterion
@@ -50,15 +49,6 @@ def standings(study: Study, judge: str | None = None) -> list[Standing]:
         )
         for item in items
     ]
-
-
-def independent_ratings(items: Iterable[Standing]) -> Iterator[Rating]:
-    """Each reviewer's last independent answers: what agreement is measured on."""
-    for standing in items:
-        code, task = standing.item[:2]
-        for opinion in standing.opinions:
-            for criterion, answer in opinion.independent.items():
-                yield Rating(code, opinion.author, criterion, answer, task)
 
 
 def judgments_under(opinions: Iterable[Opinion], criterion: str) -> list[Judgment]:
