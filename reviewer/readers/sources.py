@@ -82,7 +82,7 @@ class _Reading:
         self._options, self._findings, self._progress = options, findings, progress
         self._ids = RunIds()
         self._patches: set[int] = set()  # of runs with steps, by source, task and diff
-        self._systems: dict[str, str] = {}  # the first spelling of each, whatever its case
+        self._systems: dict[str, str] = {}
         self._total = 0
 
     def refuse(self, error: ReviewerError) -> None:
@@ -141,12 +141,8 @@ class _Reading:
                 self.refuse(run)
                 continue
             system, task, attempt, notices = _labels(run, bundle, batch)
-            if (
-                "system" not in batch.entry.labels
-                and (first := self._systems.setdefault(system.casefold(), system)) != system
-            ):
-                notices.append(f'the system "{system}" was read as "{first}"')
-                system = first
+            if "system" not in batch.entry.labels:
+                system = self._first_spelling(system, notices)
             try:
                 if is_first and not self._is_new(batch, source, [system, task, attempt]):
                     return
@@ -164,6 +160,13 @@ class _Reading:
                 self._findings.notices[notice] += 1
             origin = batch.entry.format.name, source, batch.files[0].sha256
             yield _filed(run, (named[0], task, system, named[1], *origin))
+
+    def _first_spelling(self, system: str, notices: list[str]) -> str:
+        """A stray capital or full stop in one row does not make another system."""
+        first = self._systems.setdefault(system.casefold().rstrip("."), system)
+        if first != system:
+            notices.append(f'the system "{system}" was read as "{first}"')
+        return first
 
     def _is_new(self, batch: _Batch, source: str, labels: list[str]) -> bool:
         """A file is known by its bytes, its neighbours' and what its first run is filed under.

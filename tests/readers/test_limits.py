@@ -37,6 +37,8 @@ def test_an_oversized_run_is_refused_or_counted(monkeypatch):
     runs, findings = read(write("a.jsonl", [row(output="x" * 101), row("t2")]), skip_bad=True)
     assert [run.task for run in runs] == ["t2"]
     assert 'the run of "t1" is larger than the limit' in str(findings.unreadable[0])
+    with pytest.raises(ReviewerError, match=r"t1.diff: it is larger than the limit"):
+        read(write("t1.diff", "x" * 101))
 
 
 @pytest.mark.parametrize("depth", [limits.NESTING + 1, 5000])

@@ -123,7 +123,7 @@ def test_an_id_is_read_once_with_the_same_content_and_refused_with_another():
 
 
 def test_harness_and_model_make_the_system_and_stray_case_does_not_split_one():
-    rows = [row(system="", harness="loop", model="m1"), row(system="Alder"), row(system="alder ")]
+    rows = [row(system="", harness="loop", model="m1"), row(system="Alder"), row(system="alder. ")]
     assert [run.system for run in read(write("a.jsonl", rows))[0]] == ["loop/m1", "Alder", "Alder"]
 
 
