@@ -24,9 +24,7 @@ def reading(
     """`beyond_chance` is how much more often good items are kept than bad ones."""
     standard = _STANDARDS[against]
     if not figures.items:
-        sentences = [
-            f"It gave no usable answer on any item that {standard} answered: nothing can be said for it."
-        ]
+        sentences = [f"It cannot be trusted yet: it has no usable answer to set against {standard}."]
     elif figures.filtering and figures.keep_all:
         sentences = list(_as_a_filter(figures, figures.filtering, figures.keep_all, beyond_chance))
     else:

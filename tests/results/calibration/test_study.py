@@ -89,6 +89,13 @@ def test_failed_calls_leave_the_denominators_and_are_counted_apart(cli):
     assert found["judges"]["m"]["failures"] == {"unparsable": 3}
 
 
+def test_a_judge_with_nothing_but_failures_gets_no_figure_and_a_plain_verdict(cli):
+    study = labelled_study(cli)
+    cli("judge", study, "--as", "m", "--command", "echo Hm", "--limit", 2, "--yes", status=1)
+    assert counts(entry(cli.json("calibrate", study))) == [(0, 0)] * 3
+    assert "m: It cannot be trusted yet" in cli("calibrate", study).out
+
+
 def test_reviewers_are_measured_against_the_labels_and_no_name_hides_another(cli):
     study = labelled_study(cli)
     rate(cli, "ana", "yyyyyyynnnnn")
