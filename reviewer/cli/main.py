@@ -17,6 +17,7 @@ from reviewer.version import __version__
 
 _INTERRUPTED = 130
 _CRASHED = 70
+_LOAD_A_WHOLE_STUDY = {"agreement", "calibrate", "compare", "export", "import", "report", "verify"}
 
 
 class LazyCommands(click.Group):
@@ -99,8 +100,10 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
-    # Large studies make millions of small objects and no cycles; the default spends a third of the time here.
+    # A large study is millions of small objects in no cycle, and looking for one takes seconds.
     gc.set_threshold(100_000, 50, 100)
+    if _LOAD_A_WHOLE_STUDY.intersection(sys.argv[1:2]):
+        gc.disable()
     # The matrices are small, and on a busy machine BLAS threads spend seconds waiting for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):

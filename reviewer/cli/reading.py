@@ -46,8 +46,8 @@ def sources_from(
 
     mapping = {}
     for given in maps:
-        name, _, source = given.partition("=")
-        if not (name.strip() and source.strip()):
+        name, equals, source = given.partition("=")
+        if not (name.strip() and equals):
             raise ReviewerError(
                 f'"{given}" is not FIELD=SOURCE_FIELD', "For example: --map task=case_id", "--map"
             )

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from math import fsum
 from typing import NamedTuple
 
 from reviewer.model.item import ItemHead
-from reviewer.model.record import Basis, Final, Ruling
+from reviewer.model.record import Final, Ruling
 from reviewer.model.rubric import Answer, Criterion
 
 # 0.8 − 0.7 must not exceed a tolerance of 0.1.
@@ -41,19 +42,30 @@ def _gap(criterion: Criterion, answers: Sequence[Answer]) -> tuple[float, float]
     return 1, 1
 
 
-def from_reviewers(criterion: Criterion, answers: Sequence[Answer], basis: Basis | None = None) -> Final:
-    """Their mean value. Without a `basis`, the answers are complete and not in dispute."""
+def from_reviewers(criterion: Criterion, answers: Sequence[Answer]) -> Final:
+    """Their mean value, taking the answers to be complete and not in dispute."""
     if not answers:
-        return Final(None, None, basis or "unreviewed")
-    first = answers[0]
+        return Final(None, None, "unreviewed")
+    critical, first = all(map(criterion.is_critical, answers)), answers[0]
     if answers.count(first) == len(answers):
-        value, critical = criterion.value(first), criterion.is_critical(first)
-        if basis:
-            return Final(None, value, basis, critical)
-        return Final(first, value, "unanimous" if len(answers) > 1 else "single", critical)
+        return Final(first, criterion.value(first), "unanimous" if len(answers) > 1 else "single", critical)
     values = [value for answer in answers if (value := criterion.value(answer)) is not None]
-    mean = sum(sorted(values)) / len(values) if values else None
-    return Final(None, mean, basis or "within-tolerance", all(map(criterion.is_critical, answers)))
+    return Final(None, fsum(values) / len(values) if values else None, "within-tolerance", critical)
+
+
+class Verdicts:
+    """What complete answers come to. Remembered, as a large study repeats the same few combinations."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[object, ...], tuple[Split | None, Final]] = {}
+
+    def on(self, criterion: Criterion, answers: Sequence[Answer]) -> tuple[Split | None, Final]:
+        combination = (criterion.id, *(map(repr, answers) if criterion.type == "checklist" else answers))
+        verdict = self._known.get(combination)
+        if verdict is None:
+            verdict = split_of(criterion, answers), from_reviewers(criterion, answers)
+            self._known[combination] = verdict
+        return verdict
 
 
 def from_ruling(criterion: Criterion, ruling: Ruling) -> Final:

@@ -1,6 +1,6 @@
 """What one person's judgments on one item come to, after revisions, clashes and amendments."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from reviewer.model.item import Stage
@@ -16,7 +16,7 @@ class Opinion(NamedTuple):
     # The judgment whose answer counts for disputes and final answers, by criterion.
     sources: dict[str, Judgment]
     # The last answers given independently: the only ones that agreement uses.
-    independent: dict[str, Answer]
+    independent: Mapping[str, Answer]
     latest: dict[Stage, Judgment]  # a stage with clashing judgments has none
     owed: tuple[Criterion, ...]
     closed_by: Judgment | None = None  # flagged as broken, or as a conflict of interest
@@ -82,8 +82,7 @@ def _plain_opinion(judgment: Judgment, revisions: Revisions) -> Opinion | None:
         return None
     if len(revisions.by_stage) > 1 or judgment.stage == "guess" or not revisions.required <= answers.keys():
         return None
-    sources = dict.fromkeys(answers, judgment)
-    return Opinion(judgment.author, sources, dict(answers), {judgment.stage: judgment}, ())
+    return Opinion(judgment.author, dict.fromkeys(answers, judgment), answers, {judgment.stage: judgment}, ())
 
 
 def _lineage(head: Judgment, judgments: Sequence[Judgment]) -> list[Judgment]:

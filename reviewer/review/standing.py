@@ -8,7 +8,7 @@ from reviewer.model.item import ItemHead
 from reviewer.model.record import CLOSING_FLAGS, Final, Judgment, Ruling
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Criterion
-from reviewer.review.finals import Split, for_empty, from_reviewers, from_ruling, split_of
+from reviewer.review.finals import Split, Verdicts, for_empty, from_ruling
 from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
 from reviewer.store.study import Study
 
@@ -30,7 +30,7 @@ def standing_of(study: Study, code: str) -> Standing:
         item = study.items.head(code)
         assigned = study.assignments.reviewers_by_item(item.code).get(item.code, [])
         judgments, rulings = study.log.judgments(item=item.code), study.log.rulings(item=item.code)
-        return _settle(item, assigned, judgments, rulings, study.revisions)
+        return _settle(item, assigned, judgments, rulings, study.revisions, Verdicts())
 
 
 def standings(study: Study, judge: str | None = None) -> list[Standing]:
@@ -42,10 +42,15 @@ def standings(study: Study, judge: str | None = None) -> list[Standing]:
             judgments, rulings = study.log.judgments(), study.log.rulings()
         else:
             assigned, judgments, rulings = {}, study.log.judgments("judge", author=judge), []
-    judged, ruled = _by_item(judgments), _by_item(rulings)
+    judged, ruled, verdicts = _by_item(judgments), _by_item(rulings), Verdicts()
     return [
         _settle(
-            item, assigned.get(item.code, ()), judged.get(item.code, ()), ruled.get(item.code, ()), revisions
+            item,
+            assigned.get(item.code, ()),
+            judged.get(item.code, ()),
+            ruled.get(item.code, ()),
+            revisions,
+            verdicts,
         )
         for item in items
     ]
@@ -70,6 +75,7 @@ def _settle(
     judgments: Sequence[Judgment],
     rulings: Sequence[Ruling],
     revisions: Revisions,
+    verdicts: Verdicts,
 ) -> Standing:
     criteria = revisions.current.criteria
     if item.state == "empty":
@@ -80,13 +86,13 @@ def _settle(
         by_author.setdefault(judgment.author, []).append(judgment)
     opinions = [opinion_of(name, by_author[name], revisions) for name in sorted(by_author)]
     awaited = {criterion.id for o in opinions if o.owed and o.author in assigned for criterion in o.owed}
-    flagged = any(opinion.closed_by for opinion in opinions)
+    flagged = [opinion for opinion in opinions if opinion.closed_by]
 
     standing = Standing(item, judgments, rulings, opinions, {}, {}, {})
     for criterion in criteria:
         name = criterion.id
         answers = [o.sources[name].sheet.answers[name] for o in opinions if name in o.sources]
-        split = split_of(criterion, answers)
+        split, final = verdicts.on(criterion, answers)
         if flagged and not criterion.optional:
             split = split or Split(False, 1.0, "flagged")
         if rulings:
@@ -99,12 +105,12 @@ def _settle(
                 split = (split or Split(False, 0.0, ""))._replace(why=trouble)
         # A dispute opens only when the whole item is in: a ruling would taint the answers still to come.
         if name in awaited or (split and awaited):
-            standing.finals[name] = from_reviewers(criterion, answers, "pending")
+            standing.finals[name] = Final(None, final.value, "pending", final.critical)
         elif split:
             standing.disputes[name] = split
-            standing.finals[name] = from_reviewers(criterion, answers, "disputed")
+            standing.finals[name] = Final(None, final.value, "disputed", final.critical)
         else:
-            standing.finals[name] = from_reviewers(criterion, answers)
+            standing.finals[name] = final
     return standing
 
 

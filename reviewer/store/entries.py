@@ -33,6 +33,9 @@ Kind = Literal[
     "unblinded",
 ]
 
+# Quicker than json.loads, which first looks for white space that canonical JSON never has.
+_decode = json.JSONDecoder().raw_decode
+
 
 class Entry(NamedTuple):
     id: str
@@ -89,7 +92,7 @@ def judgment_entry(judgment: Judgment) -> Entry:
 
 def judgment_from(entry: tuple[Any, ...]) -> Judgment:
     name, _, author, role, item, body = entry
-    data = json.loads(body)
+    data = _decode(body)[0]
     return Judgment(
         name,
         author,

@@ -82,7 +82,8 @@ def write_runs_and_ratings(size):
 
 def measure(size):
     write_runs_and_ratings(size)
-    rubric = write_rubric("rubric.json", [SOLVES, SOLVES | {"id": "tidy"}])
+    # Only one criterion can be disputed, so that every ruling leads to the next item.
+    rubric = write_rubric("rubric.json", [SOLVES, SOLVES | {"id": "tidy", "tolerance": 2}])
     yield (
         "new",
         timed("new", "s", "runs.jsonl", "--rubric", rubric, "--reviewers", ",".join(NAMES), "--per-item", 3),
@@ -93,7 +94,7 @@ def measure(size):
     yield "status", timed("status", "s", times=5)
     for command in ("agreement", "queue", "audit"):
         yield command, timed(command, "s", times=repeats)
-    yield "adjudicate", on_screen("adjudicate", "dee", b" open", "1why", lambda _: b" ruled")
+    yield "adjudicate", on_screen("adjudicate", "dee", b" open", "1why", lambda step: f"{step} ruled".encode())
     timed("unblind", "s", "--early", "a benchmark")
     yield "compare", timed("compare", "s", times=repeats)
     yield "report", timed("report", "s", "-o", "report.html", times=repeats)

@@ -107,6 +107,11 @@ def test_bad_input_is_explained_and_leaves_nothing(cli, options, said):
     assert not Path("sessions").exists()
 
 
+def test_a_column_can_be_set_aside_with_an_empty_map(cli):
+    table = write_runs("runs.jsonl", [run | {"id": "the same"} for run in some_runs()])
+    assert cli.json("new", "s", table, "--map", "id=")["runs"] == 12
+
+
 def test_an_existing_study_is_never_overwritten(cli):
     cli.study()
     assert "already exists" in cli.refused("new", "s", "s-runs.jsonl")
