@@ -69,9 +69,9 @@ def _show(first_page: Callable[[], "Page"]) -> Exception | None:
     try:
         app.run()
     finally:
+        _hush_closed_terminal()
         if not app.page.finished:
             app.page.leave()
-        _hush_closed_terminal()
     return app.crash
 
 

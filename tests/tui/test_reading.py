@@ -202,3 +202,8 @@ async def test_a_hunk_that_begins_and_ends_inside_comments_shows_them_as_comment
     body = "@@ -5,4 +5,5 @@\n  * if this is new\n  */\n+let a;\n /**\n  * for each\n"
     async with reading(cli, diff=file_diff("a.ts", body)) as screen:
         assert screen.inked("keyword") == ["let"]
+
+
+async def test_deeper_indentation_marks_only_the_spaces_that_were_added(cli):
+    async with reading(cli, diff=file_diff("a.py", "@@ -1 +1 @@\n-    go(on)\n+      go(on)\n")) as screen:
+        assert (screen.inked("removed-word"), screen.inked("added-word")) == ([], ["  "])

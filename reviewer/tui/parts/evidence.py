@@ -14,7 +14,7 @@ from reviewer.tui.reading.syntax import Highlighter
 from reviewer.tui.reading.typeset import Look
 from reviewer.tui.reading.viewport import Remark, Viewport
 
-_WIDE = 150
+_WIDE = 140
 
 
 @dataclass
@@ -65,13 +65,8 @@ class Evidence:
     def draw(self, width: int, height: int) -> list[Line]:
         if len(self.views) == 1:
             return self._column(0, width, height, self._title())
-        if self._habits.zoom:
-            return [
-                fit(self._title(), width),
-                *self._column(self.side, width, height - 1, self._letter(self.side)),
-            ]
-        widths = (width // 2, width - width // 2)
-        columns = (self._column(side, widths[side], height - 1, self._letter(side)) for side in (0, 1))
+        widths = {self.side: width} if self._habits.zoom else {0: width // 2, 1: width - width // 2}
+        columns = (self._column(side, room, height - 1, self._letter(side)) for side, room in widths.items())
         return [fit([("   ", ""), *self._title()], width), *beside(*columns)]
 
     def _title(self) -> Line:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reviewer.tui.lines import Line, cells, harmless, pad, paragraph, shorten, spread, tinted, width_of, wrap
 from reviewer.tui.parts.form import Form, is_typed, option_keys
 
-_SHORT_LABEL = 18
+_SHORT_LABEL, _SHORT_PANEL, _FEW_OPTIONS = 18, 20, 4
 _ROOM_BESIDE = 64
 
 
@@ -36,10 +36,16 @@ def current_lines(
     criterion = form.current
     heading = paragraph(criterion.question, width, "strong", [("▸ ", "key")])
     about = paragraph(criterion.help, width, "muted", [("  ", "")]) if criterion.help else []
-    foot = _entry(form, width) + _note(note, width)[: 1 if most < 20 else 6]
+    foot = _entry(form, width) + _note(note, width)[: 1 if most < _SHORT_PANEL else 6]
     options = [_option(form, index, width) for index in range(len(criterion.options))]
     full = [line for lines in options for line in lines]
     terse = [_option(form, index, width, terse=True)[0] for index in range(len(options))]
+    if (
+        most < _SHORT_PANEL
+        and len(options) > _FEW_OPTIONS
+        and not any(each.help for each in criterion.options)
+    ):
+        full = terse = _run_on(form, width)
     for before, after in ((about, full), ([], full), (about, terse), ([], terse), ([], _run_on(form, width))):
         lines = [*heading, *before, *inside, *after, *foot]
         if len(lines) <= most:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-_WORD = re.compile(r"\w+|\s+|.", re.DOTALL)
+_WORD = re.compile(r"\w+|.", re.DOTALL)
 _NAME = re.compile(r"\w+|[^\w\s]")
 _LONGEST_LINE = 1000
 _MOST_WORDS = 120
