@@ -1,7 +1,8 @@
 """Agreement as it is printed."""
 
-from reviewer.cli.plots import NONE, Axis, Point, decimal, percent, plotted_table, shortened
+from reviewer.cli.plots import Axis, Point, plotted_table, shortened
 from reviewer.cli.printing import prose, say, table, warn
+from reviewer.model.numbers import NONE, decimal, percent
 from reviewer.model.text import count, listed, one_line
 from reviewer.review.agreement_figures import (
     RELIABLE,
@@ -77,7 +78,7 @@ def _print_full(full: FullAgreement) -> None:
         table(
             ["Reviewer", "Severity", "Answers", *["Group"] * grouped],
             [
-                [shortened(s.reviewer, _NAME), decimal(s.effect, "+"), s.answers, *[s.group] * grouped]
+                [shortened(s.reviewer, _NAME), decimal(s.effect, sign="+"), s.answers, *[s.group] * grouped]
                 for s in full.severity
             ],
         )

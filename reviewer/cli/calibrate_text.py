@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from reviewer.cli.plots import NONE, decimal
 from reviewer.cli.printing import prose, say, table
+from reviewer.model.numbers import NONE, decimal
 from reviewer.model.text import count, listed, one_line
 from reviewer.results.calibration.figures import (
     FEW,
@@ -101,7 +101,7 @@ def _scorers(rows: _Rows) -> _Table:
             "Items": f"{figures.items:,}",
             "Same": _share(figures.matches),
             "Kappa": decimal(figures.kappa),
-            "Bias": decimal(figures.bias, "+"),
+            "Bias": decimal(figures.bias, sign="+"),
             "To a person": decimal(beside.judge_to_human if (beside := figures.beside_people) else None),
             "Two people": decimal(beside.human_to_human if beside else None),
             "Alt-test": _outcome(test := figures.alt_test),

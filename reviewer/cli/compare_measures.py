@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 
 from reviewer.cli.compare_labels import Labels
-from reviewer.cli.plots import NONE, Axis, Point, around_zero, decimal, plotted_table, shortened
+from reviewer.cli.plots import Axis, Point, around_zero, plotted_table, shortened
 from reviewer.cli.printing import prose, say, table
+from reviewer.model.numbers import NONE, decimal
 from reviewer.model.text import count
 from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
 from reviewer.stats.paired import SIGNIFICANT
@@ -118,7 +119,7 @@ def print_sides(measure: Measure) -> None:
         remarks.append(f"The run on the left won {found.left_chosen:,} of {decisive:,} times.")
     if found.left_advantage_ci and found.left_advantage_ci[0] * found.left_advantage_ci[1] > 0:
         remarks.append(
-            f"Side mattered ({decimal(found.left_advantage, '+')} in log odds), and is allowed for."
+            f"Side mattered ({decimal(found.left_advantage, sign='+')} in log odds), and is allowed for."
         )
     prose(" ".join(remarks), "  ", dim=True)
 

@@ -11,8 +11,9 @@ from reviewer.cli.compare_measures import (
     print_sides,
     print_tasks,
 )
-from reviewer.cli.plots import NONE, decimal, percent, shortened
+from reviewer.cli.plots import shortened
 from reviewer.cli.printing import prose, say, table
+from reviewer.model.numbers import NONE, decimal, percent
 from reviewer.model.text import count, listed, one_line
 from reviewer.results.claim_figures import Claim
 from reviewer.results.compare_figures import Comparison, Interval, Measure, Spending

@@ -9,7 +9,6 @@ from rich.cells import cell_len
 from reviewer.cli.printing import table
 from reviewer.model.text import one_line
 
-NONE = "–"
 _NARROWEST, _WIDEST = 11, 41
 
 Interval = tuple[float, float]
@@ -68,17 +67,6 @@ def plotted_table(
     width = max(_NARROWEST, min(_WIDEST, shutil.get_terminal_size().columns - used - 3))
     drawn = [[*cells, axis.draw(point, width) if point else ""] for cells, point in rows]
     table([*header, axis.heading(width)], drawn, "<".ljust(len(header), ">") + "<")
-
-
-def decimal(value: float | None, sign: str = "", digits: int = 2) -> str:
-    return NONE if value is None else f"{value:{sign}z.{digits}f}".replace("-", "−")
-
-
-def percent(share: float | None) -> str:
-    """Only all is 100%, and only none is 0%."""
-    if share is None:
-        return NONE
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def shortened(text: str, most: int) -> str:

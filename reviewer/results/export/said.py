@@ -1,6 +1,6 @@
 """What people and models said about one item, as JSON values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -111,7 +111,7 @@ class Said:
     def _free_text(self) -> set[str]:
         return {c.id for rubric in self.revisions.rubrics for c in rubric.criteria if c.type == "text"}
 
-    def _answers(self, answers: dict[str, Answer]) -> dict[str, Answer]:
+    def _answers(self, answers: Mapping[str, Answer]) -> dict[str, Answer]:
         return (
             {name: self.answer(name, each) for name, each in answers.items()}
             if self._free_text

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from reviewer.model.numbers import decimal, interval, moment, p_value, percent, whole
 from reviewer.model.text import count, listed
 from reviewer.results.guess_figures import Guesses
+from reviewer.results.report.axes import around_zero
 from reviewer.results.report.blocks import Axis, Block, Bullets, Fold, Heading, Mark, Paragraph, Row, table
 from reviewer.results.report.facts import Facts, Unblinded
-from reviewer.results.report.figures import around_zero, decimal, interval, moment, p_value, percent, whole
 
 _SHARES = Axis(0.0, 1.0, [(0.0, "0"), (0.5, "50%"), (1.0, "100%")])
 

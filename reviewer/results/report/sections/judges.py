@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from reviewer.model.numbers import NONE, decimal, interval, percent, whole
 from reviewer.model.text import count, listed
 from reviewer.results.calibration.figures import (
     FEW,
@@ -9,6 +10,7 @@ from reviewer.results.calibration.figures import (
     Calibration,
     ConfusionTable,
     CriterionCalibration,
+    Filtering,
     JudgeCalibration,
     Rate,
 )
@@ -26,7 +28,6 @@ from reviewer.results.report.blocks import (
     table,
 )
 from reviewer.results.report.facts import Facts, Unblinded
-from reviewer.results.report.figures import NONE, decimal, interval, percent, whole
 from reviewer.results.report.sections.measures import measure_blocks
 from reviewer.results.report.sections.results import parts, title_of
 
@@ -36,14 +37,19 @@ _MOST_COMPARED = 5
 
 def judges(facts: Facts) -> Iterator[Block]:
     answered = facts.study.log.items_judged("judge")
-    if answered:
-        scored = listed((f"{name} ({count(items, 'item')})" for name, items in answered.items()), 20)
+    if enrolled := facts.study.people("judge"):
+        scored = listed((f"{name} ({count(answered.get(name, 0), 'item')})" for name in enrolled), 20)
         yield Paragraph(
             f"Model-labelled answers came from {scored}. They are never pooled with people's, "
             "and move no figure outside this section."
         )
     if answered and not facts.calibrations:
-        yield Paragraph("They have yet to be measured against people or reference labels.", "warning")
+        reference = (
+            "there are no reference labels" if facts.unblinded else "reference labels wait for unblinding"
+        )
+        yield Paragraph(
+            f"They are not measured here: people have not settled their items, and {reference}.", "warning"
+        )
     for calibration in facts.calibrations:
         yield from _calibration(calibration, facts)
     for note in dict.fromkeys(note for calibration in facts.calibrations for note in calibration.notes):
@@ -98,13 +104,13 @@ def _calibration(found: Calibration, facts: Facts) -> Iterator[Block]:
 def _figures(everyone: list[tuple[str, JudgeCalibration]], criterion: str) -> Table:
     measured = [(name, j.kind, j.criteria[criterion]) for name, j in everyone if criterion in j.criteria]
     filters = any(each.filtering for _, _, each in measured)
-    rows = [
-        Row(
-            [name, *(_as_filter(each) if filters else _as_scorer(each))],
-            style="aside" if kind == "floor" else "",
-        )
-        for name, kind, each in measured
-    ]
+    every_item, rows = max((each.items for _, _, each in measured), default=0), []
+    for name, kind, each in measured:
+        cells = _as_filter(each.filtering, each.failed) if filters else _as_scorer(each)
+        rows.append(Row([name, *cells], style="aside" if kind == "floor" else ""))
+        # On a sample, keeping everything scores differently, and can seem to beat the floor.
+        if filters and 0 < each.items < every_item:
+            rows.append(Row([f"{KEEP_ALL}, on the same items", *_as_filter(each.keep_all, 0)], style="aside"))
     if filters:
         columns = ["Judge", "Retention", "Interception", "Precision", "F1", "Failed"]
         note = (
@@ -120,14 +126,13 @@ def _figures(everyone: list[tuple[str, JudgeCalibration]], criterion: str) -> Ta
     return table(columns, rows, f"{note} Ranges are 95% intervals.{few}")
 
 
-def _as_filter(each: CriterionCalibration) -> list[str]:
-    found = each.filtering
+def _as_filter(found: Filtering | None, failed: int) -> list[str]:
     if found is None:
-        return [*[NONE] * 4, whole(each.failed)]
+        return [*[NONE] * 4, whole(failed)]
     return [
         *map(_rate, (found.retention, found.interception, found.precision)),
         decimal(found.f1, 3),
-        whole(each.failed),
+        whole(failed),
     ]
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from reviewer.model.numbers import NONE, decimal, p_value, whole
 from reviewer.model.text import count
 from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
+from reviewer.results.report.axes import around_zero, between
 from reviewer.results.report.blocks import Block, Mark, Row, Table, table
-from reviewer.results.report.figures import NONE, around_zero, between, decimal, p_value, whole
 
 _MOST_PAIRS = 21
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from reviewer.model.numbers import decimal, interval, percent
 from reviewer.model.text import count, listed
 from reviewer.results.compare_figures import Comparison
 from reviewer.results.report.blocks import Block, Paragraph
 from reviewer.results.report.facts import Facts, Unblinded
-from reviewer.results.report.figures import decimal, interval, percent
 from reviewer.version import __version__
 
 _TESTS = {

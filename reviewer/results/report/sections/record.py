@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 from reviewer.judges.record import definition_of
 from reviewer.model.hashing import digest
+from reviewer.model.numbers import moment
 from reviewer.model.rubric import Criterion, Option, Rubric
 from reviewer.model.text import count, listed
 from reviewer.results.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Terms
 from reviewer.results.report.facts import Facts, Unblinded
-from reviewer.results.report.figures import moment
 from reviewer.version import __version__
 
 _MOST_SOURCES = 8

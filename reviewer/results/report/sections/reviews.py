@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from statistics import median
 
+from reviewer.model.numbers import NONE, decimal, duration, interval, percent, whole
 from reviewer.model.record import Basis
 from reviewer.model.text import count, listed
 from reviewer.readers.file_names import natural_order
 from reviewer.results.report.blocks import MOST_ROWS, Axis, Block, Bullets, Mark, Paragraph, Row, Terms, table
 from reviewer.results.report.facts import Facts
-from reviewer.results.report.figures import NONE, decimal, duration, interval, percent, whole
 from reviewer.review.agreement_figures import RELIABLE, TENTATIVE
 from reviewer.review.practice import practice_score
 

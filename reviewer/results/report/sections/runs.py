@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from reviewer.model.numbers import whole
 from reviewer.model.text import count, listed
 from reviewer.results.dataset import Dataset
 from reviewer.results.report.blocks import MOST_ROWS, Block, Bullets, Paragraph, Row, Table, table
 from reviewer.results.report.facts import Facts, Unblinded
-from reviewer.results.report.figures import whole
 from reviewer.results.report.sections.results import task_label
 from reviewer.review.standing import Standing
 
