@@ -26,7 +26,7 @@ from reviewer.tui.stall import StallWatch
 from reviewer.tui.theme import ThemeName, style
 
 # For a frame to leave before other threads start to compete with its writer.
-_HEAD_START = 0.002
+_HEAD_START = 0.008
 
 
 class Canvas(Screen[None]):

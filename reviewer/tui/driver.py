@@ -33,8 +33,10 @@ class _Output:
         data = text.encode(errors="replace")
         with contextlib.suppress(OSError):
             while data:
-                select.select([], [self._descriptor], [])
-                data = data[os.write(self._descriptor, data) :]
+                try:
+                    data = data[os.write(self._descriptor, data) :]
+                except BlockingIOError:
+                    select.select([], [self._descriptor], [])
 
     def flush(self) -> None:
         pass

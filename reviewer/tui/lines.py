@@ -24,16 +24,23 @@ def harmless(text: str) -> str:
     return text if text.isascii() and text.isprintable() else one_line(text)
 
 
+def _disarmed(line: Line) -> Line:
+    whole = plain(line)
+    return line if harmless(whole) == whole else [(harmless(text), ink) for text, ink in line]
+
+
 def cells(text: str) -> int:
     return len(text) if text.isascii() else cell_len(text)
 
 
 def width_of(line: Line) -> int:
-    return sum(cells(text) for text, _ in line)
+    whole = plain(line)
+    # The emoji selector widens the character before it, but pieces are cut and padded one by one.
+    return sum(cells(text) for text, _ in line) if "\ufe0f" in whole else cells(whole)
 
 
 def plain(line: Line) -> str:
-    return "".join(text for text, _ in line)
+    return "".join([text for text, _ in line])
 
 
 def tinted(line: Line, ink: str) -> Line:
@@ -91,7 +98,7 @@ def pad(line: Line, width: int, ink: str = "") -> Line:
 
 def shorten(line: Line, width: int) -> Line:
     """Made harmless, and ended with an ellipsis if it is too long."""
-    line = [(harmless(text), ink) for text, ink in line]
+    line = _disarmed(line)
     if width_of(line) <= width:
         return line
     return [*crop(line, 0, width - 1), ("…", "muted")] if width > 0 else []
@@ -99,7 +106,7 @@ def shorten(line: Line, width: int) -> Line:
 
 def ending(line: Line, width: int) -> Line:
     """`shorten` from the other end, for a path."""
-    line = [(harmless(text), ink) for text, ink in line]
+    line = _disarmed(line)
     spare = width - width_of(line)
     return line if spare >= 0 else [("…", "muted"), *crop(line, 1 - spare, width)]
 

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from reviewer.tui.lines import crop, inked, plain, width_of, wrap
 from reviewer.tui.pages.reading import ReadingPage
 from reviewer.tui.parts.evidence import Evidence
 from reviewer.tui.reading.document import Document, Place
+from reviewer.tui.reading.long_text import lines_of
 from reviewer.tui.reading.viewport import Remark
 from reviewer.tui.reading.words import changed_words
 from reviewer.tui.settings import Settings
@@ -111,3 +113,10 @@ def test_no_keys_or_sizes_break_the_frame_or_let_a_control_character_out(content
         assert len(lines) == size[1]
         assert {width_of(line) for line in lines[:-3]} == {size[0]}
         assert all(plain(line) == visible(plain(line)) and "\t" not in plain(line) for line in lines)
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\n\n"])
+def test_a_very_long_text_has_the_same_lines_as_a_short_one(ending):
+    text = "a\u2028b\n\n漢\x0c\n" * 10_000 + "end" + ending
+    lines, expected = lines_of(text), text.removesuffix("\n").split("\n")
+    assert (list(lines), lines[-1], lines[3:7]) == (expected, expected[-1], expected[3:7])

@@ -1,7 +1,7 @@
 """The body of one file in a diff, as rows. A line that breaks the format is shown as it stands."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, zip_longest
 from operator import attrgetter
 
@@ -15,12 +15,12 @@ HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _LONGEST_RUN = 200
 
 
-def hunk_rows(lines: list[str], first: int, end: int, path: str, split: bool) -> Iterator[Row]:
+def hunk_rows(lines: Sequence[str], first: int, end: int, path: str, split: bool) -> Iterator[Row]:
     for change, rows in groupby(_classified(lines, first, end, path), attrgetter("change")):
         yield from _arranged(change, rows, lines, split)
 
 
-def _arranged(change: Change | None, rows: Iterable[Row], lines: list[str], split: bool) -> Iterator[Row]:
+def _arranged(change: Change | None, rows: Iterable[Row], lines: Sequence[str], split: bool) -> Iterator[Row]:
     if change:
         rows = list(rows)  # a change is known in full only when its last line has been read
         if split:
@@ -35,7 +35,7 @@ def _arranged(change: Change | None, rows: Iterable[Row], lines: list[str], spli
             yield row
 
 
-def _classified(lines: list[str], first: int, end: int, path: str) -> Iterator[Row]:
+def _classified(lines: Sequence[str], first: int, end: int, path: str) -> Iterator[Row]:
     old = new = 0  # the next line's numbers; 0 where the hunk gives none
     owed: tuple[int, int] | None = None  # the numbers at which the hunk says it ends
     in_hunk, block_end = False, 0
@@ -100,7 +100,7 @@ def _side_by_side(change: Change, rows: list[Row]) -> Iterator[Row]:
             yield from _abreast(one, other, change.lines)
 
 
-def _abreast(left: Row | None, right: Row | None, lines: list[str]) -> Iterator[Row]:
+def _abreast(left: Row | None, right: Row | None, lines: Sequence[str]) -> Iterator[Row]:
     halves = [pieces(row, lines[row.line]) if row else iter(()) for row in (left, right)]
     for one, other in zip_longest(*halves):
         yield (one or Row("gap", other.line))._replace(beside=other or Row("gap", one.line))

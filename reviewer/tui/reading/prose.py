@@ -1,7 +1,7 @@
 """Prose, styled lightly. Markdown's marks are coloured and never removed: `__init__.py` stays whole."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reviewer.tui.lines import Span
 from reviewer.tui.reading.rows import Row, pieces
@@ -15,7 +15,7 @@ _INLINE = re.compile(
 )
 
 
-def prose_rows(lines: list[str], first: int, end: int) -> Iterator[Row]:
+def prose_rows(lines: Sequence[str], first: int, end: int) -> Iterator[Row]:
     number = first
     while number < end:
         text = lines[number]
@@ -31,7 +31,7 @@ def prose_rows(lines: list[str], first: int, end: int) -> Iterator[Row]:
             number = close + 1
 
 
-def code_rows(lines: list[str], first: int, end: int, language: str, kind: str) -> Iterator[Row]:
+def code_rows(lines: Sequence[str], first: int, end: int, language: str, kind: str) -> Iterator[Row]:
     for start in range(first, end, BLOCK_LINES):
         stop = min(start + BLOCK_LINES, end)
         block = Block(language, lines, start, stop) if language else None

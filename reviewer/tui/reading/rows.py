@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reviewer.model.item import Section
 from reviewer.tui.lines import Line
+from reviewer.tui.reading.long_text import lines_of
 from reviewer.tui.reading.syntax import Block
 from reviewer.tui.reading.words import Change
 
@@ -17,9 +18,7 @@ PIECE = 2000
 class Source:
     def __init__(self, section: Section) -> None:
         self.section = section
-        self.lines = section.text.split("\n")
-        if len(self.lines) > 1 and not self.lines[-1]:
-            self.lines.pop()
+        self.lines = lines_of(section.text)
 
 
 class Row(NamedTuple):

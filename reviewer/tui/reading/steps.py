@@ -1,6 +1,6 @@
 """A transcript as parts. Headings come from the landmarks, so no text in a step can pass for one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
@@ -58,17 +58,17 @@ def _part(source: Source, mark: Landmark, end: int, following: Landmark | None) 
     )
 
 
-def _heading(lines: list[str], mark: Landmark, failed: bool) -> Line:
+def _heading(lines: Sequence[str], mark: Landmark, failed: bool) -> Line:
     sign, ink = ("✗", "bad") if failed else _LOOKS.get(mark.kind, ("›", "type"))
     return [(f"{sign} {lines[mark.line]}", ink if mark.kind == "result" else f"strong {ink}")]
 
 
-def _title(lines: list[str], mark: Landmark, end: int, failed: bool) -> Line:
+def _title(lines: Sequence[str], mark: Landmark, end: int, failed: bool) -> Line:
     opening = lines[mark.line + 1][:_GLIMPSE] if mark.line + 1 < end else ""
     return [*_heading(lines, mark, failed), ("  " + opening, "muted")]
 
 
-def _rows(lines: list[str], mark: Landmark, end: int, gap: bool, folded: bool) -> Iterator[Row]:
+def _rows(lines: Sequence[str], mark: Landmark, end: int, gap: bool, folded: bool) -> Iterator[Row]:
     yield Row(
         "result" if mark.kind == "result" else "step", mark.line, label=_heading(lines, mark, mark.failed)
     )
@@ -87,14 +87,14 @@ def _rows(lines: list[str], mark: Landmark, end: int, gap: bool, folded: bool) -
         yield Row("blank", end - 1, label=[])
 
 
-def _glimpse(lines: list[str], mark: Landmark, first: int, end: int) -> Iterator[Row]:
+def _glimpse(lines: Sequence[str], mark: Landmark, first: int, end: int) -> Iterator[Row]:
     for number in range(first, end):
         for row in islice(_body(lines, mark, number, number + 1), 1):
             cut = len(lines[number]) > _GLIMPSE
             yield row._replace(end=_GLIMPSE, aside=[("…", "accent")]) if cut else row
 
 
-def _body(lines: list[str], mark: Landmark, first: int, end: int) -> Iterator[Row]:
+def _body(lines: Sequence[str], mark: Landmark, first: int, end: int) -> Iterator[Row]:
     if mark.kind in _SAID:
         return prose_rows(lines, first, end)
     if mark.kind == "result":

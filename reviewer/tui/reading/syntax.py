@@ -4,7 +4,7 @@ import re
 import threading
 import weakref
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from queue import LifoQueue
@@ -49,7 +49,7 @@ class Block:
     """Lines that are lexed together, so that strings and comments can span them."""
 
     language: str  # a file's path, or a language's name
-    lines: list[str]
+    lines: Sequence[str]
     first: int
     end: int
     signs: str = ""  # in a diff, the first characters of the lines that make this side of it
@@ -131,7 +131,7 @@ def _lex(block: Block) -> dict[int, list[Span]]:
     return dict(zip(numbers, spans, strict=False))
 
 
-def _starts_in_docstring(lines: list[str]) -> bool:
+def _starts_in_docstring(lines: Sequence[str]) -> bool:
     """A hunk that begins inside one would otherwise show its prose as code and its code as a string."""
     before = ""
     for line in filter(None, map(str.strip, lines)):

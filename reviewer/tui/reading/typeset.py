@@ -1,6 +1,7 @@
 """One row as screen lines: its gutter, its colours, and its wrapping."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewer.tui.lines import (
@@ -89,7 +90,7 @@ def _label(part: Part, row: Row, look: Look) -> list[Line]:
     return [tinted(line, "band") for line in lines] if row.kind == "file" else lines
 
 
-def _packed(facts: list[str], look: Look) -> list[Line]:
+def _packed(facts: Sequence[str], look: Look) -> list[Line]:
     """Several facts to a line, to leave room for the work that they explain."""
     lines: list[Line] = []
     for text in facts:

@@ -20,7 +20,7 @@ Ranges = list[tuple[int, int]]
 class Change:
     """A run of removed lines and the added ones that follow. They are matched up only if looked at."""
 
-    lines: list[str]
+    lines: Sequence[str]
     old: list[int]
     new: list[int]
     _pairs: list[tuple[int, int]] | None = None
