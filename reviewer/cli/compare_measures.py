@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from reviewer.cli.compare_labels import Labels
 from reviewer.cli.plots import Axis, Point, around_zero, plotted_table, shortened
 from reviewer.cli.printing import prose, say, table
-from reviewer.model.numbers import NONE, decimal
+from reviewer.model.numbers import NONE, decimal, p_value
 from reviewer.model.text import count
 from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
 from reviewer.stats.paired import SIGNIFICANT
@@ -58,7 +58,7 @@ def print_differences(measures: Sequence[Measure], labels: Labels, full: bool, s
     """One measure with its other views, or several on one plot, each to the scale of its own range."""
 
     def row(label: str, measure: Measure, pair: Difference) -> tuple[list[str], Point]:
-        p = NONE if pair.p_holm is None else "<0.001" if pair.p_holm < 0.001 else f"{pair.p_holm:.3f}"
+        p = p_value(pair.p_holm)
         scale = (measure.span[1] - measure.span[0] if measure.span else 0) or 1
         drawn = pair.ci and (pair.ci[0] / scale, pair.ci[1] / scale)
         point = Point(pair.difference and pair.difference / scale, drawn, "●" if pair.winner else "○")

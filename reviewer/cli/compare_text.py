@@ -13,7 +13,7 @@ from reviewer.cli.compare_measures import (
 )
 from reviewer.cli.plots import shortened
 from reviewer.cli.printing import prose, say, table
-from reviewer.model.numbers import NONE, decimal, percent
+from reviewer.model.numbers import NONE, decimal, dollars, duration, percent
 from reviewer.model.text import count, listed, one_line
 from reviewer.results.claim_figures import Claim
 from reviewer.results.compare_figures import Comparison, Interval, Measure, Spending
@@ -168,12 +168,6 @@ def _print_in_brief(measures: Sequence[Measure], labels: Labels) -> None:
 
 
 def _print_spending(found: Comparison, labels: Labels) -> None:
-    def dollars(amount: float) -> str:
-        return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.{3 + (amount < 0.01)}f}"
-
-    def duration(seconds: float) -> str:
-        return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:,.1f} min"
-
     def cells(spending: Spending | None, shown: Callable[[float], str]) -> list[object]:
         if spending is None:
             return [NONE, NONE, 0]

@@ -59,6 +59,15 @@ class Identity(NamedTuple):
         return list(_part(self.changes_json, "withheld") or ())
 
 
+class Blinding(NamedTuple):
+    """What blinding did to a run."""
+
+    run: str
+    state: ItemState
+    masked: Mapping[str, int]
+    withheld: tuple[str, ...]
+
+
 def _part(text: str, name: str) -> Any:
     return json.loads(text).get(name) if f'"{name}"' in text else None
 

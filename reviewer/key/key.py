@@ -7,11 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from reviewer.key.identity import Identity, Intake
+from reviewer.key.identity import Blinding, Identity, Intake
 from reviewer.key.schema import KEY_FORMAT
 from reviewer.model.errors import ReviewerError
 from reviewer.model.hashing import digest
-from reviewer.model.item import ItemState
 from reviewer.model.run import Run, Task
 from reviewer.model.text import storable
 from reviewer.store.database import Database
@@ -165,12 +164,13 @@ class Key:
         self.database.run_many("DELETE FROM runs WHERE id = ?", [(name,) for name in run_ids])
         self.database.run_many("DELETE FROM originals WHERE run = ?", [(name,) for name in run_ids])
 
-    def put_blinding(
-        self, run_id: str, state: ItemState, masked: Mapping[str, int], withheld: Sequence[str]
-    ) -> None:
-        self.database.run(
+    def put_blindings(self, blindings: Iterable[Blinding]) -> None:
+        self.database.run_many(
             "INSERT INTO blindings VALUES (?,?,?,?) ON CONFLICT DO UPDATE SET changes = excluded.changes",
-            *(run_id, self.batches, state, _without_blanks({"masked": masked, "withheld": withheld})),
+            [
+                (run, self.batches, state, _without_blanks({"masked": masked, "withheld": withheld}))
+                for run, state, masked, withheld in blindings
+            ],
         )
 
     def put_items(self, items: Iterable[tuple[str, Sequence[str]]]) -> None:

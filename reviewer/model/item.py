@@ -36,6 +36,16 @@ class Section:
     landmarks: tuple[Landmark, ...] = ()
 
 
+class ItemHead(NamedTuple):
+    """An item without its sections."""
+
+    code: str
+    task: str
+    sha256: str
+    state: ItemState
+    forfeit: str
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     code: str
@@ -45,6 +55,10 @@ class Item:
     state: ItemState = "open"
     # In a pair with an empty run, the answer that stands unseen: "a", "b", or "tie" if both are empty.
     forfeit: str = ""
+
+    @property
+    def head(self) -> ItemHead:
+        return ItemHead(self.code, self.task, self.sha256, self.state, self.forfeit)
 
 
 def item_hash(code: str, task: str, state: str, forfeit: str, sections: Iterable[Section]) -> str:
@@ -63,13 +77,3 @@ def make_item(
 ) -> Item:
     kept = tuple(sections)
     return Item(code, task, item_hash(code, task, state, forfeit, kept), kept, state, forfeit)
-
-
-class ItemHead(NamedTuple):
-    """An item without its sections."""
-
-    code: str
-    task: str
-    sha256: str
-    state: ItemState
-    forfeit: str

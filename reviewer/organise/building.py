@@ -1,6 +1,6 @@
 """Turning the key's runs into the study's items."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,13 +9,18 @@ from reviewer.blinding.items import Blinded, Blinder, BlindOptions
 from reviewer.blinding.pairs import choose_pairs
 from reviewer.blinding.plan import PlanItem
 from reviewer.blinding.survey import Survey
+from reviewer.key.identity import Blinding
 from reviewer.key.key import Key
+from reviewer.key.originals import unpack_run, unpacked_size
 from reviewer.model.item import Item, Section, Side, make_item
 from reviewer.model.rubric import Rubric
 from reviewer.model.run import Task
 from reviewer.organise.gathering import Gathered, Progress, RunLabel, draw, load_run
+from reviewer.organise.parallel import in_parallel
+from reviewer.store.items import ItemRows, item_rows
 from reviewer.store.study import Study
 
+_BATCH_BYTES = 500_000
 _SIDES: tuple[Side, ...] = ("a", "b")
 
 
@@ -25,6 +30,10 @@ class Recipe(NamedTuple):
     code: str
     task: str  # its code
     runs: Sequence[RunLabel]
+
+
+_Batch = list[tuple[Recipe, list[bytes]]]  # with each run's packed original
+_Built = tuple[ItemRows, list[Blinding], str]  # with its system, or "A|B"
 
 
 def blinder_for(key: Key, survey: Survey, briefs: Mapping[str, Task], first_rubric: Rubric) -> Blinder:
@@ -68,25 +77,49 @@ def build_items(
     frozen_tasks: Mapping[str, Sequence[Section]] | None = None,
 ) -> list[PlanItem]:
     """Store the items, and give those that can be reviewed. `frozen_tasks` has prompts already in use."""
-    reviewable = []
-    for done, recipe in enumerate(recipes):
+
+    def build(batch: _Batch) -> list[_Built]:
+        built = []
+        for (code, task, runs), packed in batch:
+            blinded = [blinder.blind(unpack_run(each)) for each in packed]
+            prompt = (frozen_tasks or {}).get(task)
+            item = assemble(
+                code, task, blinder.task_sections(runs[0].task) if prompt is None else prompt, blinded
+            )
+            changes = [_blinding(run, each) for run, each in zip(runs, blinded, strict=True)]
+            built.append((item_rows(item), changes, "|".join(run.system for run in runs)))
+        return built
+
+    reviewable, done = [], 0
+    for built in in_parallel(build, _batches(key, recipes)):
+        study.items.put(rows for rows, _, _ in built)
+        key.put_blindings(change for _, changes, _ in built for change in changes)
+        for (head, _), _, system in built:
+            if head.state == "open":
+                reviewable.append(PlanItem(head.code, head.task, system))
+        done += len(built)
         progress("Blinding", done, len(recipes))
-        blinded = [_blind(key, blinder, run) for run in recipe.runs]
-        task = (frozen_tasks or {}).get(recipe.task)
-        task = blinder.task_sections(recipe.runs[0].task) if task is None else task
-        item = assemble(recipe.code, recipe.task, task, blinded)
-        study.items.put(item)
-        if item.state == "open":
-            reviewable.append(PlanItem(item.code, item.task, "|".join(run.system for run in recipe.runs)))
     return reviewable
+
+
+def _batches(key: Key, recipes: Sequence[Recipe]) -> Iterator[_Batch]:
+    batch: _Batch = []
+    size = 0
+    for recipe in recipes:
+        packed = [key.packed_run(run.id) for run in recipe.runs]
+        batch.append((recipe, packed))
+        size += sum(map(unpacked_size, packed))
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def blind_unpaired(key: Key, blinder: Blinder, labels: Sequence[RunLabel], recipes: Sequence[Recipe]) -> None:
     """A run with no rival is in no item, but is still counted."""
     paired = {run.id for recipe in recipes for run in recipe.runs}
-    for label in labels:
-        if label.id not in paired:
-            _blind(key, blinder, label)
+    alone = [label for label in labels if label.id not in paired]
+    key.put_blindings([_blinding(label, blinder.blind(load_run(key, label.id))) for label in alone])
 
 
 def assemble(code: str, task: str, task_sections: Sequence[Section], runs: Sequence[Blinded]) -> Item:
@@ -102,7 +135,5 @@ def assemble(code: str, task: str, task_sections: Sequence[Section], runs: Seque
     return make_item(code, task, (*task_sections, *sorted(sided, key=lambda section: section.stage)))
 
 
-def _blind(key: Key, blinder: Blinder, label: RunLabel) -> Blinded:
-    blinded = blinder.blind(load_run(key, label.id))
-    key.put_blinding(label.id, blinded.state, blinded.masked, blinded.withheld)
-    return blinded
+def _blinding(run: RunLabel, blinded: Blinded) -> Blinding:
+    return Blinding(run.id, blinded.state, blinded.masked, blinded.withheld)

@@ -12,6 +12,7 @@ from reviewer.review.rulings import items_scored_by, record_sight, under_letters
 from reviewer.review.standing import standing_of
 from reviewer.review.submit import update_progress
 from reviewer.store.entries import Entry, event, judgment_entry, new_id, ruling_entry
+from reviewer.store.items import item_rows
 from reviewer.store.study import Packet, Study
 from reviewer.store.whole_files import staged
 
@@ -103,4 +104,4 @@ def _adjudicators_share(study: Study, packet: Study, holder: str, codes: Sequenc
 
 def _copy_items(study: Study, packet: Study, codes: Sequence[str]) -> None:
     for code in codes:
-        packet.items.put(study.items.get(code))
+        packet.items.put([item_rows(study.items.get(code))])

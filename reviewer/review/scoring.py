@@ -125,7 +125,7 @@ class ScoringSession:
                     self.study,
                     self.reviewer,
                     "reviewer",
-                    work.head,
+                    work.item.head,
                     work.stage,
                     stored,
                     revision=work.revision,

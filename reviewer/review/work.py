@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from reviewer.model.item import Item, ItemHead, Stage
+from reviewer.model.item import Item, Stage
 from reviewer.model.record import Sheet
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Criterion
@@ -31,11 +31,6 @@ class Work:
     clashing: tuple[Sheet, ...] = ()  # from two packets; submitting settles which one stands
     practice: PracticeItem | None = None
     swapped: bool = False
-
-    @property
-    def head(self) -> ItemHead:
-        item = self.item
-        return ItemHead(item.code, item.task, item.sha256, item.state, item.forfeit)
 
 
 def prepare(study: Study, slot: Slot, stage: Stage, item: Item, new_task: bool) -> Work:
@@ -71,7 +66,7 @@ def prepare(study: Study, slot: Slot, stage: Stage, item: Item, new_task: bool) 
         clashing=() if submitted else tuple(earlier),
         swapped=slot.swapped,
     )
-    return replace(work, locked=is_locked(study, slot.reviewer, work.head, stage))
+    return replace(work, locked=is_locked(study, slot.reviewer, item.head, stage))
 
 
 def item_as_shown(study: Study, code: str, stages: tuple[Stage, ...], swapped: bool) -> Item:

@@ -1,7 +1,8 @@
 """The stored items."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.hashing import digest
@@ -11,22 +12,34 @@ from reviewer.store.database import Database
 _HEAD = "SELECT code, task, sha256, state, forfeit FROM items"
 
 
+class ItemRows(NamedTuple):
+    """An item ready to store: plain tuples, which also cross between processes quickly."""
+
+    head: ItemHead
+    sections: list[tuple[object, ...]]
+
+
+def item_rows(item: Item) -> ItemRows:
+    sections: list[tuple[object, ...]] = [
+        (item.code, place, s.title, s.kind, s.stage, s.side, _landmarks_text(s), s.text)
+        for place, s in enumerate(item.sections)
+    ]
+    return ItemRows(item.head, sections)
+
+
 class Items:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, item: Item) -> None:
-        self._database.run(
-            "INSERT INTO items VALUES (?,?,?,?,?) ON CONFLICT DO UPDATE SET sha256 = excluded.sha256",
-            *(item.code, item.task, item.sha256, item.state, item.forfeit),
-        )
+    def put(self, items: Iterable[ItemRows]) -> None:
+        """A known code keeps its place, and takes the new hash."""
+        listed = list(items)
         self._database.run_many(
-            "INSERT INTO sections VALUES (?,?,?,?,?,?,?,?)",
-            [
-                (item.code, n, s.title, s.kind, s.stage, s.side, _landmarks_text(s), s.text)
-                for n, s in enumerate(item.sections)
-            ],
+            "INSERT INTO items VALUES (?,?,?,?,?) ON CONFLICT DO UPDATE SET sha256 = excluded.sha256",
+            [head for head, _ in listed],
         )
+        sections = [section for _, own in listed for section in own]
+        self._database.run_many("INSERT INTO sections VALUES (?,?,?,?,?,?,?,?)", sections)
 
     def clear_sections(self) -> None:
         self._database.run("DELETE FROM sections")

@@ -245,7 +245,7 @@ def test_a_judge_s_answers_alone_are_never_passed_off_as_people_s(cli):
     cli("unblind", study)
     page = report(cli, study)
     assert not lacking(
-        page, "the only results are model-labelled", "yet to be measured", "By the model-labelled"
+        page, "the only results are model-labelled", "not measured here", "By the model-labelled"
     )
     assert "Systems were compared" not in page.text
 

@@ -1,0 +1,78 @@
+"""Spreading pure work over a few forked processes, which end when this one does, however it ends."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+_Given = TypeVar("_Given")
+_Made = TypeVar("_Made")
+
+_MOST_WORKERS = 4
+# Fewer batches than this are done before workers would pay for themselves.
+_FEWEST_BATCHES = 8
+
+
+def in_parallel(work: Callable[[_Given], _Made], batches: Iterable[_Given]) -> Iterator[_Made]:
+    """`map`, with one batch in flight for each worker. `work` must not touch a database."""
+    rest = iter(batches)
+    first = list(islice(rest, _FEWEST_BATCHES))
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+    can_fork = hasattr(os, "fork") and threading.active_count() == 1
+    if len(first) < _FEWEST_BATCHES or workers == 1 or not can_fork:
+        yield from map(work, chain(first, rest))
+        return
+
+    fork, pipes, processes = multiprocessing.get_context("fork"), list[Connection](), []
+    try:
+        for _ in range(workers):
+            ours, theirs = fork.Pipe()
+            pipes.append(ours)
+            processes.append(fork.Process(target=_serve, args=(work, theirs, pipes), daemon=True))
+            processes[-1].start()
+            theirs.close()
+        yield from _exchange(pipes, chain(first, rest))
+    finally:
+        for pipe in pipes:
+            pipe.close()
+        for process in processes:
+            process.join()
+
+
+def _exchange(pipes: list[Connection], batches: Iterator[object]) -> Iterator[_Made]:
+    busy: deque[Connection] = deque()
+
+    def feed(pipe: Connection) -> None:
+        for batch in islice(batches, 1):
+            pipe.send(batch)
+            busy.append(pipe)
+
+    for pipe in pipes:
+        feed(pipe)
+    while busy:
+        pipe = busy.popleft()
+        made = pipe.recv()
+        if isinstance(made, Exception):
+            raise made
+        feed(pipe)
+        yield made
+
+
+def _serve(work: Callable[[_Given], _Made], pipe: Connection, parents_ends: list[Connection]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for end in parents_ends:
+        end.close()
+    with suppress(EOFError, OSError):
+        while True:
+            batch = pipe.recv()
+            try:
+                made: _Made | Exception = work(batch)
+            except Exception as fault:
+                made = fault
+            pipe.send(made)
