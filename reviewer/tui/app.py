@@ -82,7 +82,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.canvas = Canvas(page)
         self._stall = StallWatch(self._say_stalled)
         self._due = self._unsent = False
-        self._next_chore: TimerHandle | None = None
+        self._timers_set: list[TimerHandle] = []
         self._chore: Task[None] | None = None
 
     @property
@@ -125,6 +125,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         if handled and self.page.finished:
             self.exit()
         elif handled:
+            self._cancel_timers()
+            self.page.highlighter.hold()
             self._draw_soon()
 
     def _say_stalled(self) -> None:
@@ -175,12 +177,15 @@ class ReviewApp(App[None], inherit_bindings=False):
     def _frame_leaves(self) -> None:
         getattr(self._driver, "read_waiting", lambda: None)()
         self.page.painted(time.monotonic())
-        loop = get_running_loop()
-        loop.call_later(_HEAD_START, self.page.highlighter.start)
-        if self._next_chore:
-            self._next_chore.cancel()
+        self._cancel_timers()
+        later = get_running_loop().call_later
+        self._timers_set.append(later(_HEAD_START, self.call_later, self.page.rest))
         if chore := self.page.chore():
-            self._next_chore = loop.call_later(_HEAD_START + chore.after, self._start_chore)
+            self._timers_set.append(later(_HEAD_START + chore.after, self._start_chore))
+
+    def _cancel_timers(self) -> None:
+        while self._timers_set:
+            self._timers_set.pop().cancel()
 
     def _start_chore(self) -> None:
         if not self._chore and (chore := self.page.chore()):

@@ -24,8 +24,11 @@ class Screen:
     async def settle(self):
         async with asyncio.timeout(_PATIENCE):
             await self.pilot.pause(0)
-            while not (self.app.settled or self.app.page.finished or self.app.crash):
-                await asyncio.sleep(0.002)
+            # Twice running, as another thread's last word may still be on its way.
+            calm = 0
+            while calm < 2 and not (self.app.page.finished or self.app.crash):
+                calm = calm + 1 if self.app.settled else 0
+                await asyncio.sleep(0.001)
         if self.app.crash:
             raise self.app.crash
 

@@ -208,3 +208,19 @@ def test_a_save_that_has_to_wait_for_another_program_says_so_and_then_goes_throu
         terminal.wait_for("2 of 12")
         assert "Another program" not in terminal.text
     assert judged(cli) == 1
+
+
+def test_the_bare_command_leads_to_scoring_where_resizing_and_the_mouse_work(cli):
+    cli.study()
+    with Terminal(size=(140, 40)) as terminal:
+        terminal.wait_for("0 of 24 scored")
+        terminal.send(ENTER, ENTER)
+        terminal.wait_for("1 of 12")
+        terminal.resize(80, 24)
+        terminal.wait_for(lambda text: "q quit" in text.split("\n")[23])
+        for words, then in (("partly", "ready to submit"), ("ready to submit", "2 of 12")):
+            row, line = next((y, line) for y, line in enumerate(terminal.lines, 1) if words in line)
+            terminal.send(*(f"\x1b[<0;{line.index(words) + 1};{row}{edge}" for edge in "Mm"))
+            terminal.wait_for(then)
+        assert terminal.quit() == 0
+    assert judged(cli) == 1

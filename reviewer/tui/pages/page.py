@@ -59,6 +59,10 @@ class Page(ABC):
     def help(self, width: int) -> list[Line]:
         return key_lines(self.keymap, width)
 
+    def rest(self) -> None:
+        """A frame has just gone out: the moment for a little work that no key then has to wait for."""
+        self.highlighter.start()
+
     def chore(self) -> Chore | None:
         return None
 

@@ -25,6 +25,12 @@ class ReadingPage(Page):
     def view(self) -> Viewport:
         return self.evidence.view
 
+    def rest(self) -> None:
+        super().rest()
+        if not self.highlighter.busy:
+            for view in self.evidence.views:
+                view.read_ahead()
+
     def reading_hints(self) -> list[str]:
         parts = self.view.document.parts
         wanted = {

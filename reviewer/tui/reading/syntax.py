@@ -63,14 +63,20 @@ class Highlighter:
         self._queue: LifoQueue[Block] = LifoQueue()
         self._thread = threading.Thread(target=self._work, name="syntax", daemon=True)
         self._wanted: list[Block] = []
+        self._free = threading.Event()
 
     def ask(self, block: Block) -> None:
         if not block.asked:
             block.asked = True
             self._wanted.append(block)
 
+    def hold(self) -> None:
+        """Give way to a key, until `start`."""
+        self._free.clear()
+
     def start(self) -> None:
         """Set to work on what was asked for. Called after a frame, so as not to compete with it."""
+        self._free.set()
         if self._wanted and self._thread.ident is None:
             self._thread.start()
         while self._wanted:
@@ -84,7 +90,7 @@ class Highlighter:
         # Weakly, since a block holds the whole of its section.
         kept: deque[weakref.ref[Block]] = deque()
         while True:
-            kept.append(_coloured(self._queue.get()))
+            kept.append(_coloured(self._queue.get(), self._free))
             if len(kept) > _BLOCKS_KEPT and (oldest := kept.popleft()()):
                 oldest.spans, oldest.asked = None, False
             if self._queue.empty():
@@ -92,15 +98,15 @@ class Highlighter:
             self._queue.task_done()
 
 
-def _coloured(block: Block) -> "weakref.ref[Block]":
+def _coloured(block: Block, free: threading.Event) -> "weakref.ref[Block]":
     try:
-        block.spans = _lex(block)
+        block.spans = _lex(block, free)
     except Exception:  # a lexer's fault costs the colour, and its message could quote the text
         block.spans = {}
     return weakref.ref(block)
 
 
-def _lex(block: Block) -> dict[int, list[Span]]:
+def _lex(block: Block, free: threading.Event) -> dict[int, list[Span]]:
     lexer = _lexer(_language(block.language))
     if lexer is None:
         return {}
@@ -123,6 +129,7 @@ def _lex(block: Block) -> dict[int, list[Span]]:
         ink = _ink(token)
         for index, text in enumerate(value.split("\n")):
             if index:
+                free.wait()
                 spans.append([])
                 column = margin
             if ink and text:

@@ -168,6 +168,10 @@ class Viewport:
             self._ask_for_colour(self.document.row(place))
         return lines
 
+    def read_ahead(self) -> None:
+        """Lay out the next page, so that turning to it costs less."""
+        self._moved(self.top, 2 * self.height)
+
     def extent(self) -> tuple[float, float] | None:
         """The share of the document above the window, and above its end. None if all is in view."""
         *_, last = self.shown
