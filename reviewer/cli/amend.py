@@ -2,7 +2,7 @@ import click
 
 from reviewer.cli.advice import advice
 from reviewer.cli.options import complete_rubric, json_option, rubric_option, study_argument
-from reviewer.cli.printing import next_steps, print_json, prose, say, warn
+from reviewer.cli.printing import next_steps, print_json, prose, say, typed, warn
 from reviewer.model.text import count, listed
 
 _EFFECTS = {
@@ -51,6 +51,16 @@ def command(
                     prose(f"{effect} {listed(criteria, 20)}", "  ")
             if amendment.reopened:
                 say(f"  Open again: {count(amendment.reopened, 'assignment')}")
+            if amendment.not_independent:
+                warn(
+                    f"On {amendment.not_independent:,} of those, a ruling, a later stage or the "
+                    "unblinding came first. The new answers will count, but not in agreement."
+                )
+            for absent in amendment.absent:
+                warn(
+                    f"{absent} has left, and has work again. Hand it on with "
+                    f"`{typed('assign', name, '--from', absent)}`."
+                )
             if study.log.has("packed") and not dry_run:
                 warn("Packets already sent hold the earlier version. Merge them, then pack again.")
         next_steps(*advice(name, study))

@@ -12,6 +12,9 @@ from reviewer.model.text import count, listed
 @study_argument()
 @names_option("--add", help="Enrol reviewers. Alone, it gives them a fair share of the tasks not yet begun.")
 @click.option("--from", "absent", metavar="NAME", help="Hand this reviewer's unfinished tasks to others.")
+@click.option(
+    "--no-replacement", is_flag=True, help="With --from: go on with fewer reviewers on those tasks."
+)
 @click.option("--per-item", type=click.IntRange(1), metavar="N", help="Bring every item up to N reviewers.")
 @click.option("--third-opinion", is_flag=True, help="Ask one more reviewer about each disputed item.")
 @names_option("--to", help="Who may take the work. By default, any reviewer.")

@@ -54,10 +54,10 @@ def command(
         say("; ".join([f"Imported {count(tally.recorded, noun)}", *asides]) + ".")
         for note in [*table.assumed, *([f"Ignored columns: {listed(ignored)}."] if ignored else [])]:
             prose(note, "Note: ")
-        if tally.on_empty_runs:
-            warn(
-                f"Left out {count(tally.on_empty_runs, 'answer')} on empty runs, which take the worst value."
-            )
+        if tally.left_out:
+            warn(f"Left out {count(tally.left_out, 'answer')} on empty runs, or on records without content.")
+        if study.design.pairs:
+            prose("Answers are in each pair's own order, which `show` prints when given no --as.", "Note: ")
         if tally.incomplete and role == "reviewer":
             warn(f"A required answer is missing from {count(tally.incomplete, noun)}: those items stay open.")
         if tally.without_notes and role == "reviewer":

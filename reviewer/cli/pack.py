@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from reviewer.cli.options import as_option, consensus_option, output_option, study_argument
-from reviewer.cli.printing import next_steps, say, typed
+from reviewer.cli.options import as_option, consensus_option, json_option, output_option, study_argument
+from reviewer.cli.printing import next_steps, print_json, say, typed
 from reviewer.model.record import Role
 from reviewer.model.text import count
 
@@ -19,13 +19,17 @@ from reviewer.model.text import count
 )
 @output_option("The file to make.", required=True)
 @consensus_option
-def command(name: str, person: str, role: Role, output: Path, consensus: bool) -> None:
+@json_option
+def command(name: str, person: str, role: Role, output: Path, consensus: bool, as_json: bool) -> None:
     """Put one person's share in a file, to work on elsewhere. It holds no key and no colleague's name."""
     from reviewer.organise.packing import pack
     from reviewer.store.study import Study
 
     with Study.open(name) as study:
         items = pack(study, person, role, output, consensus)
+    if as_json:
+        print_json({"file": str(output), "holder": person, "role": role, "items": items})
+        return
     say(f"Packed {count(items, 'item' if role == 'reviewer' else 'dispute')} for {person} in {output}")
     next_steps(
         (

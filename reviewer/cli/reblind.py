@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from reviewer.cli.options import key_option, study_argument
-from reviewer.cli.printing import next_steps, progress_bar, prose, say, typed
+from reviewer.cli.options import json_option, key_option, study_argument
+from reviewer.cli.printing import next_steps, print_json, progress_bar, prose, say, typed
 from reviewer.model.text import count
 
 
@@ -11,7 +11,8 @@ from reviewer.model.text import count
 @study_argument()
 @click.option("--hide", multiple=True, required=True, metavar="WORD", help="Mask one more word.")
 @key_option
-def command(name: str, hide: tuple[str, ...], key_path: Path | None) -> None:
+@json_option
+def command(name: str, hide: tuple[str, ...], key_path: Path | None, as_json: bool) -> None:
     """Blind the items again with more words masked. Refused once a judgment or a packet exists."""
     from reviewer.key.key import Key
     from reviewer.organise.reblind import reblind
@@ -19,6 +20,9 @@ def command(name: str, hide: tuple[str, ...], key_path: Path | None) -> None:
 
     with Study.open(name) as study, Key.open(study, key_path) as key, progress_bar() as progress:
         changed, audit = reblind(study, key, hide, progress)
+    if as_json:
+        print_json({"changed": changed, "leak": audit.leak, "verdict": audit.verdict})
+        return
     say(f"Blinded again: {count(changed, 'item')} changed.")
     prose(audit.verdict, "Audit: ")
     next_steps((typed("audit", name), "what still leaks") if audit.leak else (typed("status", name), "go on"))

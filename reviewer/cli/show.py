@@ -31,10 +31,12 @@ def command(name: str, code: str | None, person: str | None, as_json: bool) -> N
             person = person or study.packet.holder
         items = _as_seen_by(study, person, code) if person else _in_both_stages(study, code)
         if as_json:
-            print_json_list(map(_to_json, items))
+            print_json_list(_to_json(item, study.design.pairs, swapped) for item, swapped in items)
             return
-        for item in items:
+        for item, swapped in items:
             say(f"━━ {item.code} · task {item.task} ━━", bold=True)
+            if swapped:
+                say("Turned round for this reviewer: A here is `b` in imports and exports.", dim=True)
             if item.state != "open":
                 say(_WHY_NOT_SHOWN[item.state])
             for section in item.sections:
@@ -44,17 +46,17 @@ def command(name: str, code: str | None, person: str | None, as_json: bool) -> N
             say()
 
 
-def _in_both_stages(study: "Study", code: str | None) -> Iterator["Item"]:
+def _in_both_stages(study: "Study", code: str | None) -> Iterator[tuple["Item", bool]]:
     from reviewer.review.work import visible_stages
 
     stages = visible_stages(study, "process")
     heads = (
         [study.items.head(code)] if code else [head for head in study.items.heads() if head.state == "open"]
     )
-    return (study.items.get(head.code, stages) for head in heads)
+    return ((study.items.get(head.code, stages), False) for head in heads)
 
 
-def _as_seen_by(study: "Study", person: str, code: str | None) -> Iterator["Item"]:
+def _as_seen_by(study: "Study", person: str, code: str | None) -> Iterator[tuple["Item", bool]]:
     from reviewer.review.work import item_as_shown, stage_reached, visible_stages
 
     reviewer = study.reviewer(person)
@@ -64,15 +66,19 @@ def _as_seen_by(study: "Study", person: str, code: str | None) -> Iterator["Item
         if not (slots := [slot for slot in slots if slot.item == wanted]):
             raise ReviewerError(f"{wanted} is not among {reviewer}'s items", "Leave out --as to see it.")
     return (
-        item_as_shown(study, slot.item, visible_stages(study, stage_reached(study, slot)), slot.swapped)
+        (
+            item_as_shown(study, slot.item, visible_stages(study, stage_reached(study, slot)), slot.swapped),
+            slot.swapped,
+        )
         for slot in slots
     )
 
 
-def _to_json(item: "Item") -> dict[str, Any]:
+def _to_json(item: "Item", is_pair: bool, swapped: bool) -> dict[str, Any]:
     sections = [
         {"title": s.title, "kind": s.kind, "stage": s.stage, "text": s.text}
         | ({"side": s.side} if s.side else {})
         for s in item.sections
     ]
-    return {"item": item.code, "task": item.task, "sections": sections}
+    sides = {"sides_shown": ["b", "a"] if swapped else ["a", "b"]} if is_pair else {}
+    return {"item": item.code, "task": item.task, "sections": sections, **sides}

@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from reviewer.cli.advice import advice
-from reviewer.cli.options import key_option, study_argument
-from reviewer.cli.printing import next_steps, prose, say
+from reviewer.cli.options import json_option, key_option, study_argument
+from reviewer.cli.printing import next_steps, print_json, prose, say
 from reviewer.model.text import listed, one_line
 
 
@@ -14,7 +14,8 @@ from reviewer.model.text import listed, one_line
     "--early", metavar="REASON", help="Unblind though work is open. The reason goes into the report."
 )
 @key_option
-def command(name: str, early: str | None, key_path: Path | None) -> None:
+@json_option
+def command(name: str, early: str | None, key_path: Path | None, as_json: bool) -> None:
     """Open the key, on the record. It cannot be undone, and later answers are marked."""
     from reviewer.key.key import Key
     from reviewer.organise.unblind import unblind
@@ -22,10 +23,10 @@ def command(name: str, early: str | None, key_path: Path | None) -> None:
 
     with Study.open(name) as study, Key.open(study, key_path) as key:
         systems = sorted(set(key.systems_by_run().values()))
-        say(
-            "Unblinded. Answers given from now on are marked."
-            if unblind(study, early)
-            else "Already unblinded."
-        )
+        opened = unblind(study, key, early)
+        if as_json:
+            print_json({"unblinded": True, "already": not opened, "systems": systems})
+            return
+        say("Unblinded. Answers given from now on are marked." if opened else "Already unblinded.")
         prose(listed(map(one_line, systems), 20), "Systems: ")
         next_steps(*advice(name, study))

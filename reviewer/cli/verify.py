@@ -24,6 +24,8 @@ def command(name: str, head: str | None, key_path: Path | None, as_json: bool) -
     from reviewer.store.study import Study
 
     file = find_study_file(name)
+    if key_path and not key_path.exists():
+        raise ReviewerError("the key is not there", "Check the path, or leave --key out.", str(key_path))
     try:
         with ExitStack() as opened:
             study = opened.enter_context(Study.open(file.absolute(), packets=True))

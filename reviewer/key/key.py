@@ -15,6 +15,7 @@ from reviewer.model.run import Run, Task
 from reviewer.model.text import storable
 from reviewer.store.database import Database
 from reviewer.store.entries import event
+from reviewer.store.integrity import altered
 from reviewer.store.location import KEY_FILE
 from reviewer.store.study import Study
 
@@ -65,17 +66,26 @@ class Key:
         if not path.is_file():
             cure = "This needs the study's key. If it is kept elsewhere, pass --key PATH."
             raise ReviewerError("the key is not there", cure, str(path))
-        key = cls(KEY_FORMAT.open(path), 1 + study.log.count("added"))
-        if key.get("study") != study.id:
+        seals = _seals_on_record(study)
+        key = cls(KEY_FORMAT.open(path), len(seals))
+        try:
+            key._check_match(study, seals)
+        except BaseException:
             key.close()
-            raise ReviewerError(
-                "this is the key of another study", "Pass the right one with --key.", str(path)
-            )
-        if not key.database.rows("SELECT 1 FROM batches WHERE batch = ?", key.batches):
-            key.close()
-            cure = "Runs were added since this copy was made. Pass the newest one with --key."
-            raise ReviewerError("this key is older than the study", cure, str(path))
+            raise
         return key
+
+    def _check_match(self, study: Study, seals: list[str]) -> None:
+        if self.get("study") != study.id:
+            raise ReviewerError(
+                "this is the key of another study", "Pass the right one with --key.", str(self.path)
+            )
+        if (
+            self.database.column("SELECT seal FROM batches WHERE batch <= ? ORDER BY batch", len(seals))
+            != seals
+        ):
+            cure = "It lacks runs that were added to the study. Pass the key that `add` used, with --key."
+            raise ReviewerError("this key is older than the study, or of another copy", cure, str(self.path))
 
     def close(self) -> None:
         self.database.close()
@@ -133,13 +143,33 @@ class Key:
     def begin_batch(self, study: Study) -> None:
         """Call inside a transaction of the key, which keeps a second `add` waiting."""
         with study.transaction():
-            self.batches = study.log.count("created") + study.log.count("added")
+            self.batches = len(_seals_on_record(study))
+        if self.database.rows("SELECT 1 FROM batches WHERE batch > ? AND confirmed", self.batches):
+            cure = "Adding to this copy would overwrite them. Use the key that was backed up with it."
+            raise ReviewerError(
+                "this key holds runs that a newer copy of the study added", cure, str(self.path)
+            )
         for table in _BATCHED_TABLES:
             self.database.run(f"DELETE FROM {table} WHERE batch > ?", self.batches)
         self.batches += 1
 
-    def put_intake(self, intake: Intake) -> None:
-        self.database.run("INSERT INTO batches VALUES (?, ?)", self.batches, _ENCODER.encode(vars(intake)))
+    def seal_batch(self, intake: Intake) -> str:
+        """Gives the seal, for the study's log."""
+        self.database.run(
+            "INSERT INTO batches VALUES (?,?,'',0)", self.batches, _ENCODER.encode(vars(intake))
+        )
+        seal = self._seal(self.batches)
+        self.database.run("UPDATE batches SET seal = ? WHERE batch = ?", seal, self.batches)
+        return seal
+
+    def confirm_batches(self) -> None:
+        """Call once the study has committed."""
+        self.database.run("UPDATE batches SET confirmed = 1 WHERE batch <= ?", self.batches)
+
+    def check_seals(self, study: Study) -> None:
+        if any(self._seal(batch) != seal for batch, seal in enumerate(_seals_on_record(study), 1)):
+            cause = "the key no longer matches the study: a run, its system or the protocol has been altered"
+            raise altered(self.path, cause)
 
     def put_tasks(self, codes: Mapping[str, str], briefs: Mapping[str, Task]) -> None:
         self.database.run_many(
@@ -177,7 +207,7 @@ class Key:
         rows = ((code, place, self.batches, run) for code, runs in items for place, run in enumerate(runs))
         self.database.run_many("INSERT INTO items VALUES (?,?,?,?)", rows)
 
-    def seal(self, batch: int) -> str:
+    def _seal(self, batch: int) -> str:
         """One hash over who made what, and the protocol. Salted, so that it confirms no guess."""
         running = hashlib.sha256(digest([self.get("salt"), self.get("protocol")]).encode())
         for table, columns in _SEALED.items():
@@ -197,6 +227,12 @@ class Key:
             if hashlib.sha256(self.packed_run(run_id)).hexdigest() != expected:
                 return str(run_id)
         return None
+
+
+def _seals_on_record(study: Study) -> list[str]:
+    return [
+        entry.data["key_sha256"] for entry in (*study.log.entries("created"), *study.log.entries("added"))
+    ]
 
 
 def key_at_hand(study: Study, path: Path | None) -> bool:

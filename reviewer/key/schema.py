@@ -10,8 +10,9 @@ if TYPE_CHECKING:
 
 def _first_format(db: "Database") -> None:
     db.create_table("settings", {"name": str, "value": str}, pk="name")
-    # One batch for `new`, and one for each `add`. It counts only once review.db's log names it.
-    db.create_table("batches", {"batch": int, "intake": str}, pk="batch")
+    # One batch for `new`, and one for each `add`. It counts only once review.db's log holds its seal.
+    # Then it is `confirmed`, and never again taken for what a killed `add` left behind.
+    db.create_table("batches", {"batch": int, "intake": str, "seal": str, "confirmed": int}, pk="batch")
     db.create_table("tasks", {"name": str, "batch": int, "code": str, "brief": str}, pk="name")
     texts = ("task", "system", "attempt", "harness", "model", "status", "format", "source", "source_sha256")
     db.create_table(

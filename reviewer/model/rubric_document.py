@@ -1,4 +1,7 @@
-"""From a checked rubric document to a Rubric, with every default filled in."""
+"""From a checked rubric document to a Rubric, with every default filled in.
+
+Studies store the document, so changing a default here would change their results.
+"""
 
 from collections.abc import Mapping
 from typing import Any

@@ -44,7 +44,7 @@ def add_runs(study: Study, key: Key, sources: Sources, progress: Progress, dry_r
                 data = {
                     "census": vars(summary.census),
                     "runs": summary.new_runs,
-                    "key_sha256": key.seal(key.batches),
+                    "key_sha256": key.seal_batch(gathered.intake),
                 }
                 study.seal("added", data | {"late_systems": len(gathered.intake.late_systems)})
                 note_key_read(study, "add")
@@ -53,13 +53,17 @@ def add_runs(study: Study, key: Key, sources: Sources, progress: Progress, dry_r
                 raise _Unchanged(summary)
     except _Unchanged as unchanged:
         return unchanged.summary
+    key.confirm_batches()
     return summary
 
 
 def _build(
     study: Study, key: Key, gathered: Gathered, earlier: Mapping[str, Identity], progress: Progress
 ) -> Gathered:
-    frozen = is_frozen(study)
+    frozen, briefs = is_frozen(study), key.task_briefs()
+    reworded = [
+        task for task in key.task_codes() if gathered.briefs.get(task) not in (None, briefs.get(task))
+    ]
     labels = [RunLabel(run.id, run.task, run.system) for run in earlier.values()]
     recipes = choose_recipes(key, gathered, labels, study.design.pairs)
     blinder = blinder_for(key, gathered.survey, key.task_briefs(), study.revisions.at(1))
@@ -75,8 +79,9 @@ def _build(
     late = sorted({label.system for label in gathered.labels} - {label.system for label in labels})
     late = late if frozen else []
     warnings = [*blinder.warnings, *_cautions(study, late, joining_begun)]
+    if reworded:
+        warnings.append(f"Prompts were ignored for {listed(reworded, 3)}: a task keeps the one it came with.")
     intake = replace(gathered.intake, warnings=warnings, late_systems=late)
-    key.put_intake(intake)
     return replace(gathered, intake=intake)
 
 
@@ -98,9 +103,9 @@ def _extend_plan(study: Study, key: Key, items: Sequence[PlanItem], dealt_tasks:
         if not slot.third_opinion and slot.reviewer in roster.reviewers:
             holders[slot.task].add(slot.reviewer)
     # A task that --human-share left to the judges stays with them.
-    settled = holders.keys() if study.design.human_share == 1 else dealt_tasks
+    settled = set(holders) if study.design.human_share == 1 else dealt_tasks
     shares = deal(
-        items, roster, study.design, rng, {task: holders[task] for task in list(settled)}, loads_of(study)
+        items, roster, study.design, rng, {task: holders[task] for task in settled}, loads_of(study)
     )
 
     system_of = key.systems_by_run()

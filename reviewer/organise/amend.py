@@ -7,9 +7,10 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Rubric
 from reviewer.model.rubric_document import rubric_from
+from reviewer.organise.planning import Roster
 from reviewer.organise.rubric_fit import check_fit
 from reviewer.review.queue import refresh_disputes
-from reviewer.review.submit import update_progress
+from reviewer.review.submit import is_locked, update_progress
 from reviewer.store.entries import event
 from reviewer.store.study import Study
 
@@ -23,13 +24,15 @@ class Amendment:
     changed: list[str]  # asked again
     added: list[str]
     removed: list[str]  # their answers stay on the record, and count for nothing
-    reopened: int  # assignments that were finished and now are not
+    reopened: int  # assignments sent back to a stage that they had finished
+    not_independent: int  # of those, the ones whose new answers will stay out of agreement
+    absent: list[str]  # who has reopened assignments, but has left
 
 
 def amend(study: Study, rubric: Rubric, reason: str = "", dry_run: bool = False) -> Amendment | None:
     """None if the rubric is the one in force."""
     check_fit(rubric, study.design.pairs)
-    with study.transaction():
+    with study.transaction(keep=not dry_run):
         revisions = study.revisions
         old = revisions.current
         if (
@@ -51,15 +54,25 @@ def amend(study: Study, rubric: Rubric, reason: str = "", dry_run: bool = False)
             "added": [name for name in rubric.by_id if name not in old.by_id],
             "removed": [name for name in old.by_id if name not in rubric.by_id],
         }
-        if dry_run:
-            return Amendment(rubric.version, **changes, reopened=0)
         study.log.append(event("rubric", {"rubric": rubric.document, "reason": reason, **changes}))
         slots = study.assignments.all()
         update_progress(study, slots)
         refresh_disputes(study, everything=True)
-        finished = {(slot.reviewer, slot.item) for slot in slots if slot.due is None}
-        reopened = sum(bool(s.due) and (s.reviewer, s.item) in finished for s in study.assignments.all())
-        return Amendment(rubric.version, **changes, reopened=reopened)
+        due_before = {(slot.reviewer, slot.item): slot.due for slot in slots}
+        again = [
+            (s, s.due) for s in study.assignments.all() if s.due and s.due != due_before[s.reviewer, s.item]
+        ]
+        ruled, active = study.log.items_with("ruling"), Roster.of(study).reviewers
+        return Amendment(
+            rubric.version,
+            **changes,
+            reopened=len(again),
+            not_independent=sum(
+                study.unblinded or slot.item in ruled or is_locked(study, slot.reviewer, slot.task, due)
+                for slot, due in again
+            ),
+            absent=sorted({slot.reviewer for slot, _ in again}.difference(active)),
+        )
 
 
 def rubric_as_yaml(rubric: Rubric) -> str:

@@ -2,12 +2,12 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from reviewer.blinding.plan import PlanItem
 from reviewer.model.errors import ReviewerError
-from reviewer.model.text import count, listed
+from reviewer.model.text import count
 from reviewer.organise.planning import Roster, shuffle_in
 from reviewer.review.queue import open_disputes, refresh_disputes
 from reviewer.store.study import Study
@@ -18,6 +18,7 @@ class Request:
     add: Sequence[str] = ()
     absent: str | None = None
     to: Sequence[str] = ()  # who may take the work; by default, every active reviewer
+    no_replacement: bool = False
     per_item: int | None = None
     third_opinion: bool = False
 
@@ -44,13 +45,13 @@ def assign(study: Study, request: Request) -> Reassigned:
         takers = [name for name in named or active if name != absent]
 
         desk = _Desk(study)
-        if absent:
-            desk.hand_over(absent, takers, roster.per_item)
+        left_short = desk.release(absent) if absent else set()
+        if not request.no_replacement:
+            desk.top_up(left_short, roster.per_item, takers)
         if request.per_item:
-            desk.top_up(request.per_item, takers)
+            desk.top_up(desk.items.keys(), request.per_item, takers)
         if not (absent or request.per_item or request.third_opinion):
-            for newcomer in added:
-                desk.share_with(newcomer, active)
+            desk.share_with(added, active)
         result = desk.apply()
         if request.third_opinion:
             _ask_third_opinions(study, takers, result)
@@ -70,44 +71,54 @@ class _Desk:
     def __init__(self, study: Study) -> None:
         self.study, self.rng = study, random.Random()
         self.seen = _items_seen(study)
-        self.ruled = study.log.items_with("ruling")
+        ruled = study.log.items_with("ruling")
+        # Without ruled items: a later answer would not be independent, and would reopen the ruling.
         self.items: dict[str, set[str]] = defaultdict(set)
-        self.holders: dict[str, set[str]] = defaultdict(set)  # third opinions too
-        self.panels: dict[str, set[str]] = defaultdict(set)
+        self.holders: dict[str, set[str]] = defaultdict(set)  # by task: all who have or had any of it
+        self.panels: dict[str, set[str]] = defaultdict(set)  # by item, without third opinions
         self.load: Counter[str] = Counter()  # unfinished items
         for slot in study.assignments.all():
-            self.items[slot.task].add(slot.item)
             self.holders[slot.task].add(slot.reviewer)
-            if not slot.third_opinion:
-                self.panels[slot.task].add(slot.reviewer)
             self.load[slot.reviewer] += slot.due is not None
+            if slot.item not in ruled:
+                self.items[slot.task].add(slot.item)
+            if not slot.third_opinion:
+                self.panels[slot.item].add(slot.reviewer)
         self.giving: dict[str, list[PlanItem]] = defaultdict(list)
         self.taking: dict[str, list[str]] = defaultdict(list)
 
-    def hand_over(self, absent: str, takers: Sequence[str], per_item: int) -> None:
+    def release(self, absent: str) -> set[str]:
+        """Gives the tasks that now lack their answers. Only its author could have made a guess."""
         unfinished = [slot for slot in self.study.assignments.of(absent) if slot.due]
-        self.taking[absent] += [slot.item for slot in unfinished]
-        # A third opinion that was never given is simply not waited for, and only its author can guess.
-        tasks = {slot.task for slot in unfinished if not slot.third_opinion and slot.due != "guess"}
-        for task in tasks:
-            self.panels[task].discard(absent)
-        self._give_each([task for task in tasks if len(self.panels[task]) < per_item], takers)
+        self._take([slot.item for slot in unfinished], absent)
+        return {slot.task for slot in unfinished if not slot.third_opinion and slot.due != "guess"}
 
-    def top_up(self, per_item: int, takers: Sequence[str]) -> None:
-        self._give_each([t for t, panel in self.panels.items() for _ in range(per_item - len(panel))], takers)
+    def top_up(self, tasks: Collection[str], per_item: int, takers: Sequence[str]) -> None:
+        stranded = set()
+        for task in self.rng.sample(list(tasks), len(tasks)):
+            fewest = min((len(self.panels[code]) for code in self.items[task]), default=per_item)
+            for _ in range(per_item - fewest):
+                if free := [name for name in takers if self._may_take(name, task)]:
+                    self._give(task, min(free, key=self.load.__getitem__))
+                else:
+                    stranded.add(task)
+        if stranded:
+            raise ReviewerError(
+                f"nobody can take {count(len(stranded), 'task')}: the others already had or saw them",
+                "Nothing was changed. Use --add NAME too, or let --from go on with --no-replacement.",
+            )
 
-    def share_with(self, newcomer: str, active: Sequence[str]) -> None:
+    def share_with(self, newcomers: Sequence[str], active: Sequence[str]) -> None:
         """Take tasks not yet begun from the busiest. Those with a packet out may have begun any."""
-        donors = [name for name in active if name != newcomer and not _holds_packet(self.study, name)]
+        donors = [name for name in active if name not in newcomers and not _holds_packet(self.study, name)]
         spare = {name: self._not_begun(name) for name in donors}
         while donors := [name for name in donors if spare[name]]:
             donor = max(donors, key=self.load.__getitem__)
             task = spare[donor].pop()
-            size = len(self.items[task])
-            if self._may_take(newcomer, task) and self.load[donor] - self.load[newcomer] > size:
-                self.taking[donor] += self.items[task]
-                self.load[donor] -= size
-                self._give(task, newcomer)
+            lighter = self.load[donor] - len(self.items[task])
+            if free := [n for n in newcomers if self.load[n] < lighter and self._may_take(n, task)]:
+                self._take(self.items[task], donor)
+                self._give(task, min(free, key=self.load.__getitem__))
 
     def apply(self) -> Reassigned:
         for name, codes in self.taking.items():
@@ -115,38 +126,33 @@ class _Desk:
             self.study.assignments.reorder(name, [slot.item for slot in self.study.assignments.of(name)])
         for name, items in self.giving.items():
             shuffle_in(self.study, name, items, self.rng)
-        given = {name: len(items) for name, items in self.giving.items() if items}
+        given = {name: len(items) for name, items in self.giving.items()}
         return Reassigned(given, {name: len(codes) for name, codes in self.taking.items() if codes})
 
     def _not_begun(self, name: str) -> list[str]:
         seen = self.seen[name.casefold()]
-        tasks = [t for t, panel in self.panels.items() if name in panel and seen.isdisjoint(self.items[t])]
+        tasks = [
+            task
+            for task, codes in self.items.items()
+            if codes and seen.isdisjoint(codes) and all(name in self.panels[code] for code in codes)
+        ]
         return self.rng.sample(tasks, len(tasks))
 
     def _may_take(self, name: str, task: str) -> bool:
         return name not in self.holders[task] and self.seen[name.casefold()].isdisjoint(self.items[task])
 
-    def _give_each(self, tasks: Sequence[str], takers: Sequence[str]) -> None:
-        stranded = 0
-        for task in self.rng.sample(tasks, len(tasks)):
-            if free := [name for name in takers if self._may_take(name, task)]:
-                self._give(task, min(free, key=self.load.__getitem__))
-            else:
-                stranded += 1
-        if stranded:
-            raise ReviewerError(
-                f"nobody can take {count(stranded, 'task')}: "
-                f"{listed(takers) or 'all'} already had or saw them",
-                "Nothing was changed. Bring someone in with --add NAME in the same command.",
-            )
+    def _take(self, codes: Collection[str], name: str) -> None:
+        self.taking[name] += codes
+        self.load[name] -= len(codes)
+        for code in codes:
+            self.panels[code].discard(name)
 
     def _give(self, task: str, name: str) -> None:
-        # An answer given after a ruling would not be independent, and would reopen it.
-        codes = self.items[task] - self.ruled
-        self.giving[name] += [PlanItem(code, task, "") for code in codes]
-        self.load[name] += len(codes)
+        self.giving[name] += [PlanItem(code, task, "") for code in self.items[task]]
+        self.load[name] += len(self.items[task])
         self.holders[task].add(name)
-        self.panels[task].add(name)
+        for code in self.items[task]:
+            self.panels[code].add(name)
 
 
 def _ask_third_opinions(study: Study, takers: Sequence[str], result: Reassigned) -> None:

@@ -44,7 +44,7 @@ class Imported:
     unchanged: int = 0
     incomplete: int = 0  # judgments that lack a required answer, whose assignment stays open
     without_notes: int = 0  # answers that on screen would have needed a note
-    on_empty_runs: int = 0  # rows left out: an empty run takes the worst value
+    left_out: int = 0  # rows on runs that are empty or came without content
 
 
 def import_ratings(
@@ -58,10 +58,12 @@ def import_ratings(
             raise ReviewerError("the rubric was amended while the table was read", "Import it again.")
         items, used_key = _find_items(study, table, key_path)
         people = _find_people(study, table, role)
-        ratings = [rating for rating in table.ratings if items[rating.item].state != "empty"]
-        tally.on_empty_runs = len(table.ratings) - len(ratings)
+        ratings = [rating for rating in table.ratings if items[rating.item].state == "open"]
+        tally.left_out = len(table.ratings) - len(ratings)
 
         groups = _grouped(table, ratings, items, people)
+        if role == "adjudicator":
+            _refuse_rival_rulings(table, ratings, items)
         for done, batch in _batches(groups):
             progress("Importing", done, len(groups))
             if role == "adjudicator":
@@ -91,6 +93,17 @@ def _grouped(
             raise ReviewerError(cause, "Keep one of the two.", _place(table, rating))
     ordered = sorted(groups, key=lambda group: (STAGES.index(group[0]), group[1].code, group[2]))
     return [_Group(*group, list(groups[group].values())) for group in ordered]
+
+
+def _refuse_rival_rulings(
+    table: RatingsTable, ratings: Sequence[Rating], items: Mapping[str, ItemHead]
+) -> None:
+    rulings: dict[tuple[str, str], Rating] = {}
+    for rating in ratings:
+        first = rulings.setdefault((items[rating.item].code, rating.criterion), rating)
+        if first.answer != rating.answer:
+            cause = f"it rules otherwise than row {first.row}, on the same item and criterion"
+            raise ReviewerError(cause, "Keep the ruling that is to stand.", _place(table, rating))
 
 
 def _batches(groups: Sequence[_Group]) -> Iterator[tuple[int, list[_Group]]]:

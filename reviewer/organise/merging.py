@@ -15,7 +15,7 @@ from reviewer.store.entries import Entry, event, judgment_from, ruling_from
 from reviewer.store.integrity import check_record
 from reviewer.store.study import Packet, Study
 
-_MAY_BRING = {"reviewer": ("judgment", "practice"), "adjudicator": ("ruling", "sight")}
+_MAY_BRING = {"reviewer": ("judgment", "practice", "opened"), "adjudicator": ("ruling", "sight")}
 _ASK_AGAIN = "Nothing was merged. Ask for the file again, as `reviewer` left it."
 
 

@@ -83,6 +83,7 @@ def _make(folder: Path, sources: Sources, choices: Choices, progress: Progress) 
                 read_practice(key, choices.practice)
             summary = _fill(study, key, sources, choices, roster, rubric, progress)
             summary = replace(summary, audit=run_audit(study, key, progress))
+            key.confirm_batches()
         if summary.intake.outside_sample:
             key.database.shrink()
     return summary
@@ -107,21 +108,23 @@ def _fill(
         raise ReviewerError("no two runs can be paired", "--pairs needs tasks that two systems ran.")
     items = build_items(study, key, blinder, recipes, progress)
     blind_unpaired(key, blinder, gathered.labels, recipes)
+    practice_items = store_practice(study, key, gathered.survey.names, rubric, design.pairs)
     rng = draw(key, "plan")
     start_lists(study, deal(items, roster, design, rng), design, rubric.stages[0], rng)
 
     intake = replace(
         gathered.intake, warnings=[*blinder.warnings, *_about_protocol(key, gathered.survey.systems)]
     )
-    key.put_intake(intake)
     systems = count_systems(key.identities().values())
     census = census_of(study, systems, design.guess)
     opening = {"design": vars(design), "roster": vars(roster), "census": vars(census)}
-    study.seal("created", {"study": key.get("study"), **opening, "key_sha256": key.seal(1)})
+    study.seal(
+        "created",
+        {"study": key.get("study"), "salt": new_id(), **opening, "key_sha256": key.seal_batch(intake)},
+    )
     study.log.append(event("rubric", {"rubric": rubric.document}))
     for name in roster.reviewers:
         study.enrol(name, "reviewer")
-    practice_items = store_practice(study, key, gathered.survey.names)
     return Summary(census, systems, intake, census.runs, rubric.name, loads_of(study), None, practice_items)
 
 

@@ -7,8 +7,10 @@ from pathlib import Path
 from reviewer.model.errors import ReviewerError
 from reviewer.model.plan import Assignment
 from reviewer.model.record import Role
+from reviewer.review.opinions import in_order_of_revision
 from reviewer.review.queue import open_disputes, refresh_disputes
 from reviewer.review.rulings import items_scored_by, record_sight, under_letters
+from reviewer.review.sheets import without_hunches
 from reviewer.review.standing import standing_of
 from reviewer.review.submit import update_progress
 from reviewer.store.entries import Entry, event, judgment_entry, new_id, ruling_entry
@@ -48,7 +50,7 @@ def pack(study: Study, name: str, role: Role, target: Path, consensus: bool = Fa
             new_id(), study.name, holder, role, study.unblinded, consensus, tuple(sorted(scored & {*codes}))
         )
         opening = {"design": vars(study.design), "census": vars(study.census), "packet": vars(label)}
-        packet.seal("packet", {"study": study.id, **opening})
+        packet.seal("packet", {"study": study.id, "salt": new_id(), **opening})
         packet.log.append(*study.log.entries("rubric"), *entries)
         packet.enrol(holder, role)
         update_progress(packet, packet.assignments.all())
@@ -74,27 +76,29 @@ def _reviewers_share(study: Study, packet: Study, holder: str) -> tuple[list[str
     own = study.log.entries("judgment", role="reviewer", author=holder)
     if as_adjudicator := study.find_person(holder, "adjudicator"):
         own += study.log.entries("sight", role="adjudicator", author=as_adjudicator)
-    packed = set(codes)
-    practice = [entry] if (entry := study.log.latest("practice-items")) else []
-    practice += study.log.entries("practice", role="reviewer", author=holder)
+    own += study.log.entries("opened", role="reviewer", author=holder)
+    packed = {*codes, *(slot.task for slot in slots)}
+    packet.practice.replace(study.practice.all())
+    practice = study.log.entries("practice", role="reviewer", author=holder)
     return codes, [*practice, *(entry for entry in own if entry.item in packed)]
 
 
 def _adjudicators_share(study: Study, packet: Study, holder: str, codes: Sequence[str]) -> list[Entry]:
     """The answers under letters, without the times that could tell colleagues apart."""
     _copy_items(study, packet, codes)
-    entries = []
+    entries, revisions = [], study.revisions
     for code in codes:
         record_sight(study, holder, code)
         standing = standing_of(study, code)
         for letter, opinion in under_letters(study, standing).items():
-            entries += [
-                judgment_entry(
-                    j._replace(author=letter, at="", imported=False, sheet=replace(j.sheet, seconds=0))
-                )
-                for j in standing.judgments
-                if j.author == opinion.author and j.stage != "guess"
-            ]
+            for judgment in in_order_of_revision(standing.judgments):
+                if judgment.author == opinion.author and judgment.stage != "guess":
+                    sheet = without_hunches(
+                        replace(judgment.sheet, seconds=0), revisions.at(judgment.revision)
+                    )
+                    entries.append(
+                        judgment_entry(judgment._replace(author=letter, at="", imported=False, sheet=sheet))
+                    )
         for ruling in standing.rulings:
             shown = ruling if ruling.author == holder else ruling._replace(author=_ANOTHER_ADJUDICATOR, at="")
             entries.append(ruling_entry(shown))

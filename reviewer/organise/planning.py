@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reviewer.blinding.plan import PlanItem, deal_tasks, order_items
@@ -28,22 +28,25 @@ def deal(
     roster: Roster,
     design: Design,
     rng: random.Random,
-    panels: Mapping[str, Iterable[str]] | None = None,
+    panels: Mapping[str, set[str]] | None = None,
     load: Mapping[str, int] | None = None,
 ) -> dict[str, list[PlanItem]]:
-    """Each reviewer's new items. A task in `panels` stays with those who have it, even if that is nobody."""
-    panels = dict(panels or {})
-    sizes = Counter(item.task for item in items if item.task not in panels)
-    share = round(design.human_share * len(sizes))
-    for_people = rng.sample(sorted(sizes), max(share, 1) if design.human_share and sizes else 0)
-    if for_people:
-        per_item = min(roster.per_item, len(roster.reviewers))
-        panels |= deal_tasks(
-            {task: sizes[task] for task in for_people}, roster.reviewers, per_item, rng, load or {}
-        )
+    """Each reviewer's new items. `panels` has who holds the tasks of a study under way, if anyone does."""
+    sizes = Counter(item.task for item in items if item.task not in (panels or {}))
+    wanted = design.human_share * len(sizes)
+    # Rounded by lot in a study under way, or many small additions would all fall the same way.
+    share = max(round(wanted), wanted > 0) if panels is None else int(wanted + rng.random())
+    per_item, load = min(roster.per_item, len(roster.reviewers)), load or {}
+    dealt: dict[str, Sequence[str]] = {}
+    if for_people := rng.sample(sorted(sizes), share):
+        dealt |= deal_tasks({task: sizes[task] for task in for_people}, roster.reviewers, per_item, rng, load)
+    for task, panel in (panels or {}).items():
+        # Someone who has left is replaced, for the new runs, by the least busy.
+        others = sorted(set(roster.reviewers) - panel, key=lambda name: (load.get(name, 0), name))
+        dealt[task] = [*panel, *others[: max(0, per_item - len(panel))]] if panel else ()
     shares: dict[str, list[PlanItem]] = defaultdict(list)
     for item in items:
-        for reviewer in panels.get(item.task, ()):
+        for reviewer in dealt.get(item.task, ()):
             shares[reviewer].append(item)
     return dict(sorted(shares.items()))
 
@@ -70,6 +73,8 @@ def shuffle_in(
     waiting = [
         PlanItem(s.item, s.task, (systems or {}).get(s.item, "")) for s in slots if s.item not in answered
     ]
+    # Without the key, sides still take turns; a pair's own order is random, so that balances the systems.
+    new = [item._replace(system=item.system or "a|b") for item in new]
     listed = order_items(reviewer, [*waiting, *new], design.order, rng, design.pairs)
     if design.order == "by-task":
         under_way = {slot.task for slot in begun} & {item.task for item in waiting}

@@ -12,7 +12,7 @@ from reviewer.model.run import Run
 from reviewer.organise.building import assemble, blinder_for
 from reviewer.readers.findings import Findings
 from reviewer.readers.sources import ReadOptions, read_sources
-from reviewer.review.practice import PracticeItem, practice_entry
+from reviewer.review.practice import PracticeItem, put_practice_items
 from reviewer.store.study import Study
 
 
@@ -22,27 +22,28 @@ def read_practice(key: Key, path: Path) -> None:
     key.set("practice", [pack_run(run).hex() for run in runs])
 
 
-def store_practice(study: Study, key: Key, names: Iterable[str]) -> int:
+def store_practice(study: Study, key: Key, names: Iterable[str], rubric: Rubric, pairs: bool) -> int:
     """Blind them as the runs are, with the study's own `names` masked. Gives how many there are."""
     runs = [unpack_run(bytes.fromhex(packed)) for packed in key.get("practice") or ()]
     if not runs:
         return 0
-    survey, rubric = Survey(), study.revisions.at(1)
+    survey = Survey()
     for run in runs:
         survey.observe(run)
     survey.names.update(names)
     blinder = blinder_for(key, survey, key.task_briefs(), rubric)
     items = []
-    for number, group in enumerate(_pairs(runs) if study.design.pairs else [[run] for run in runs], 1):
+    for number, group in enumerate(_pairs(runs) if pairs else [[run] for run in runs], 1):
         code, place = f"PRACTICE-{number}", group[0].source
         item = assemble(code, code, blinder.task_sections(group[0].task), list(map(blinder.blind, group)))
         if item.state != "open":
             raise ReviewerError(
                 "this practice run has nothing to show", "Give it a diff or an output.", place
             )
-        explanations = [str(run.fields.get("explanation") or "") for run in group]
-        items.append(PracticeItem(item, _reference(group, rubric), next(filter(None, explanations), "")))
-    study.log.append(practice_entry(items, revision=1))
+        explanation = "\n".join(str(run.fields.get("explanation") or "") for run in group)
+        masked = blinder.blind(Run(code, group[0].task, group[0].system, output=explanation)).sections
+        items.append(PracticeItem(item, _reference(group, rubric), masked[0].text if masked else ""))
+    put_practice_items(study, items)
     return len(items)
 
 

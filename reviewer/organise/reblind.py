@@ -46,7 +46,7 @@ def rebuild_items(study: Study, key: Key, survey: Survey, progress: Progress) ->
     if len(build_items(study, key, blinder, recipes, progress)) < len(recipes):
         cure = "Nothing was changed. Make a new study from all the runs instead."
         raise ReviewerError("blinding again would leave an item empty", cure, str(study.path.parent))
-    store_practice(study, key, survey.names)
+    store_practice(study, key, survey.names, study.revisions.at(1), study.design.pairs)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Opening the key, on the record."""
 
+from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
 from reviewer.model.text import count, listed
 from reviewer.review.progress import status_of
@@ -7,10 +8,11 @@ from reviewer.store.entries import event
 from reviewer.store.study import Study
 
 
-def unblind(study: Study, early: str | None = None) -> bool:
+def unblind(study: Study, key: Key, early: str | None = None) -> bool:
     """False if it was open already. `early` is the reason for not waiting until all work is done."""
     if early is not None and not early.strip():
         raise ReviewerError("the reason is empty", "Say why; it goes into the report.", "--early")
+    key.check_seals(study)
     with study.transaction():
         if study.unblinded:
             return False

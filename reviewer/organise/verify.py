@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from reviewer.key.key import Key
+from reviewer.model.record import Judgment, Ruling
 from reviewer.review.queue import as_dispute, open_disputes, urgency
 from reviewer.review.standing import standings
 from reviewer.review.submit import due_from
@@ -39,6 +40,11 @@ def verify(study: Study, key: Key | None, earlier_head: str | None = None) -> Ve
 def _check_derived(study: Study) -> None:
     """Progress and the queue are kept for speed, and must be what the log implies."""
     items = standings(study)
+    rubrics = [rubric.sha256 for rubric in study.revisions.rubrics]
+    for each in items:
+        said: list[Judgment | Ruling] = [*each.judgments, *each.rulings]
+        if any((s.item_sha256, s.rubric_sha256) != (each.item.sha256, rubrics[s.revision - 1]) for s in said):
+            raise altered(study.path, f"an answer on {each.item.code} was given to another item or rubric")
     opinions = {(opinion.author, each.item.code): opinion for each in items for opinion in each.opinions}
     for slot in study.assignments.all():
         opinion = opinions[slot.reviewer, slot.item]
@@ -50,9 +56,6 @@ def _check_derived(study: Study) -> None:
 
 def _check_key(study: Study, key: Key) -> None:
     key.database.check_pages()
-    for batch, entry in enumerate([*study.log.entries("created"), *study.log.entries("added")], 1):
-        if key.seal(batch) != entry.data["key_sha256"]:
-            cause = "the key no longer matches the study: a run, its system or the protocol has been altered"
-            raise altered(key.path, cause)
+    key.check_seals(study)
     if key.first_altered_original() is not None:
         raise altered(key.path, "a run's original content has been altered")

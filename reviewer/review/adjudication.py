@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import Item
-from reviewer.model.record import Flag, LineNote, Ruling
+from reviewer.model.record import Flag, Judgment, LineNote, Ruling, Sheet
+from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer, Criterion
 from reviewer.review.finals import Split
 from reviewer.review.opinions import Opinion, unsuperseded
 from reviewer.review.queue import open_disputes, refresh_disputes
 from reviewer.review.rulings import items_scored_by, record_ruling, record_sight, under_letters
+from reviewer.review.sheets import without_hunches
 from reviewer.review.standing import Standing, standing_of
 from reviewer.store.disputes import OpenDispute
 from reviewer.store.study import Study
@@ -91,7 +93,7 @@ class AdjudicationSession:
             for criterion in revisions.current.criteria
             if criterion.id in standing.disputes or criterion.id in latest
         )
-        voices = tuple(_voice(*dealt) for dealt in under_letters(self.study, standing).items())
+        voices = tuple(_voice(*dealt, revisions) for dealt in under_letters(self.study, standing).items())
         return Case(self.item(code), voices, questions, revisions.number, standing)
 
     def rule(self, case: Case, criterion: str, answer: Answer | None, reason: str) -> Case:
@@ -111,11 +113,15 @@ class AdjudicationSession:
         return self.open(case.item.code)
 
 
-def _voice(letter: str, opinion: Opinion) -> Voice:
-    sheets = [judgment.sheet for stage, judgment in sorted(opinion.latest.items()) if stage != "guess"]
+def _voice(letter: str, opinion: Opinion, revisions: Revisions) -> Voice:
+    def shown(judgment: Judgment) -> Sheet:
+        return without_hunches(judgment.sheet, revisions.at(judgment.revision))
+
+    answers = {name: shown(judgment).answers[name] for name, judgment in opinion.sources.items()}
+    sheets = [shown(judgment) for stage, judgment in sorted(opinion.latest.items()) if stage != "guess"]
     notes = {name: note for sheet in sheets for name, note in sheet.notes.items()}
     if overall := [sheet.notes[""] for sheet in sheets if "" in sheet.notes]:
         notes[""] = "\n".join(overall)
     line_notes = tuple(note for sheet in sheets for note in sheet.line_notes)
     swapped = any(judgment.swapped for judgment in opinion.latest.values())
-    return Voice(letter, opinion.answers, notes, line_notes, opinion.flag, swapped)
+    return Voice(letter, answers, notes, line_notes, opinion.flag, swapped)

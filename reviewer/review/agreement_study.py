@@ -72,7 +72,7 @@ def _left_out(items: Sequence[Standing], study: Study) -> Iterator[str]:
                 for name in counted & judgment.sheet.answers.keys():
                     if judgment.revision < since[name]:
                         yield "given before the criterion was amended"
-                    elif opinion.closed_by:
+                    elif opinion.closed_by and name not in opinion.independent:
                         yield "on an item that the reviewer flagged as broken or a conflict"
                     elif opinion.independent.get(name) != judgment.sheet.answers[name]:
                         yield next((why for mark, why in _WHY.items() if mark in judgment.marks), "revised")

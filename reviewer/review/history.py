@@ -23,6 +23,7 @@ _ROUTINE = {
     "practice": "practice item",
     "judge-failure": "failed call",
     "sight": "",
+    "opened": "",
 }
 _KEY_READ_FOR = {
     "audit": "to show the audit's tells",
@@ -58,7 +59,6 @@ _WORDING: dict[str, Callable[[Entry, dict[str, Any]], str]] = {
     "rubric": _rubric,
     "assigned": _assigned,
     "packet": lambda _, d: f"Packed for {d['packet']['holder']}",
-    "practice-items": lambda _, d: f"Set {count(len(d['items']), 'practice item')}",
     "enrolled": lambda e, _: f"{e.author} joined as {e.role}",
     "judge": lambda e, _: f"Model judge {e.author} was set up",
     "added": lambda _, d: (

@@ -37,18 +37,30 @@ def unsuperseded(said: Sequence[_Said]) -> list[_Said]:
     return [each for each in said if each.id not in replaced]
 
 
+def in_order_of_revision(said: Sequence[_Said]) -> list[_Said]:
+    """Each after what it supersedes, and otherwise by id: the same whatever order packets came in."""
+    if len(said) < 2:
+        return list(said)
+    ordered: list[_Said] = []
+    waiting = {each.id: each for each in said}
+    while waiting:
+        ready = [name for name, each in waiting.items() if waiting.keys().isdisjoint(each.supersedes)]
+        ordered += map(waiting.pop, sorted(ready or waiting))
+    return ordered
+
+
 def opinion_of(author: str, judgments: Sequence[Judgment], revisions: Revisions) -> Opinion:
     """`judgments` is all that this author has said on the item, in any order."""
     if len(judgments) == 1 and (plain := _plain_opinion(judgments[0], revisions)):
         return plain
     heads: dict[Stage, list[Judgment]] = {}
     for judgment in unsuperseded(judgments):
-        heads.setdefault(judgment.stage, []).append(judgment)
+        if judgment.stage == "guess" or judgment.stage in revisions.by_stage:
+            heads.setdefault(judgment.stage, []).append(judgment)
     latest = {stage: found[0] for stage, found in heads.items() if len(found) == 1}
     clashing = len(latest) < len(heads)
-    for _, judgment in sorted(latest.items()):
-        if judgment.sheet.flag in CLOSING_FLAGS and judgment.stage != "guess":
-            return Opinion(author, {}, {}, latest, (), judgment, clashing)
+    asked = [latest[stage] for stage in revisions.by_stage if stage in latest]
+    closer = next((judgment for judgment in asked if judgment.sheet.flag in CLOSING_FLAGS), None)
 
     sources, independent, owed = {}, {}, []
     for stage, criteria in revisions.by_stage.items():
@@ -72,6 +84,9 @@ def opinion_of(author: str, judgments: Sequence[Judgment], revisions: Revisions)
             unmarked = next((judgment for judgment in valid if not judgment.marks), None)
             if unmarked and name in unmarked.sheet.answers:
                 independent[name] = unmarked.sheet.answers[name]
+    if closer:
+        # A flag that was itself not independent cannot take back answers that were.
+        return Opinion(author, {}, independent if closer.marks else {}, latest, (), closer, clashing)
     return Opinion(author, sources, independent, latest, tuple(owed), None, clashing)
 
 
@@ -93,5 +108,5 @@ def _lineage(head: Judgment, judgments: Sequence[Judgment]) -> list[Judgment]:
         picked = [p for p in parents if len(parents) == 1 or p.sheet.answers == lineage[-1].sheet.answers]
         if not picked:
             break
-        lineage.append(picked[0])
+        lineage.append(min(picked, key=lambda parent: (bool(parent.marks), parent.id)))
     return lineage

@@ -1,14 +1,16 @@
 """Practice items: known answers, shown first, and counted in no statistic."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
+from reviewer.model.hashing import canonical
 from reviewer.model.item import Item, Landmark, Section, make_item
 from reviewer.model.record import Sheet
 from reviewer.model.rubric import Answer, Criterion
 from reviewer.review.finals import split_of
-from reviewer.store.entries import Entry, event, sheet_data
+from reviewer.store.entries import event, sheet_data
 from reviewer.store.study import Study
 
 
@@ -31,19 +33,15 @@ class Feedback(NamedTuple):
     explanation: str
 
 
-def practice_entry(items: Sequence[PracticeItem], revision: int) -> Entry:
-    return event("practice-items", {"items": [asdict(each) for each in items], "revision": revision})
+def put_practice_items(study: Study, items: Sequence[PracticeItem]) -> None:
+    study.practice.replace(canonical(asdict(each)) for each in items)
 
 
 def practice_items(study: Study) -> list[PracticeItem]:
     """Without the known answers that an amendment has outdated."""
-    entry = study.log.latest("practice-items")
-    if entry is None:
-        return []
-    data, since = entry.data, study.revisions.since
-    standing = {name for name, first in since.items() if first <= data["revision"]}
+    standing = {name for name, first in study.revisions.since.items() if first == 1}
     items = []
-    for each in data["items"]:
+    for each in map(json.loads, study.practice.all()):
         sections = (
             Section(**fields | {"landmarks": tuple(map(Landmark._make, fields["landmarks"]))})
             for fields in each["item"]["sections"]

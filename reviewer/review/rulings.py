@@ -76,7 +76,7 @@ def items_scored_by(study: Study, name: str) -> set[str]:
 
 def under_letters(study: Study, standing: Standing) -> dict[str, Opinion]:
     """The item's reviewers as A, B, C…, dealt afresh for each item."""
-    dealt = sorted(standing.opinions, key=lambda o: sha256(f"{study.id} {standing.item.code} {o.author}"))
+    dealt = sorted(standing.opinions, key=lambda o: sha256(f"{study.salt} {standing.item.code} {o.author}"))
     return {_letter(place): opinion for place, opinion in enumerate(dealt)}
 
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import STAGES, Item, Stage
 from reviewer.model.record import CLOSING_FLAGS, Sheet
+from reviewer.review.opinions import opinion_of
 from reviewer.review.practice import Feedback, PracticeItem, practice_items, record_practice
 from reviewer.review.sheets import gaps, turned_sheet
 from reviewer.review.submit import record_judgment
@@ -57,7 +58,7 @@ class ScoringSession:
         """Where they left half-given answers, or else what is next."""
         draft = None if self._to_practise else self.study.drafts.latest(self.reviewer)
         slot = self.study.assignments.get(self.reviewer, draft[0]) if draft else None
-        if draft and slot and not slot.skipped and draft[1] in self.study.stages:
+        if draft and slot and not slot.skipped:
             return self.open(*draft)
         return self.next()
 
@@ -80,7 +81,9 @@ class ScoringSession:
         """One of their own items: at the stage that is due, and never at one that is not open yet."""
         with self.study.transaction(write=False):
             slot = self._slot(code)
-            wanted = stage or slot.due or self._stage_to_revisit(slot)
+            wanted = (
+                (stage if stage in self.study.stages else None) or slot.due or self._stage_to_revisit(slot)
+            )
             stage = min(wanted, stage_reached(self.study, slot), key=STAGES.index)
             item = self._item(slot.item, visible_stages(self.study, stage), slot.swapped)
             return prepare(self.study, slot, stage, item, self._first_sight_of_task(slot, item))
@@ -177,10 +180,9 @@ class ScoringSession:
 
     def _stage_to_revisit(self, slot: Slot) -> Stage:
         """The stage that holds a closing flag, so that it can be lifted; else the last with a rubric."""
-        if slot.flag in CLOSING_FLAGS:
-            own = self.study.log.judgments(author=self.reviewer, item=slot.item)
-            return [judgment for judgment in own if judgment.sheet.flag in CLOSING_FLAGS][-1].stage
-        return self.study.rubric.stages[-1]
+        own = self.study.log.judgments(author=self.reviewer, item=slot.item)
+        closer = opinion_of(self.reviewer, own, self.study.revisions).closed_by
+        return closer.stage if closer else self.study.rubric.stages[-1]
 
     def _first_sight_of_task(self, slot: Slot, item: Item) -> bool:
         if slot.task in self._tasks_seen:

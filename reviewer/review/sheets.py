@@ -10,6 +10,7 @@ from reviewer.model.rubric import Criterion, Option, Rubric
 from reviewer.store.study import Study
 
 DONT_KNOW = "?"
+WITHHELD = "(withheld until unblinding)"
 _OTHER_SIDE: dict[str, Side] = {"a": "b", "b": "a", "": ""}
 _GUESS_FOR_OTHER_SIDE = {"system_a": "system_b", "system_b": "system_a"}
 
@@ -30,6 +31,15 @@ def gaps(criteria: Sequence[Criterion], sheet: Sheet) -> list[Gap]:
         elif criterion.needs_note(answer) and not sheet.notes.get(criterion.id, "").strip():
             found.append(Gap(criterion.id, "note"))
     return found
+
+
+def without_hunches(sheet: Sheet, rubric: Rubric) -> Sheet:
+    """For others' eyes while the study is blind. Whoever recognised the system has probably named it."""
+    if sheet.flag != "recognised":
+        return sheet
+    free_text = {criterion.id for criterion in rubric.criteria if criterion.type == "text"}
+    answers = {name: WITHHELD if name in free_text else answer for name, answer in sheet.answers.items()}
+    return replace(sheet, answers=answers, notes={}, line_notes=())
 
 
 def guess_criteria(study: Study) -> tuple[Criterion, ...]:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from reviewer.model.errors import ReviewerError
 from reviewer.model.item import STAGES, ItemHead, Stage
 from reviewer.model.record import Judgment, Mark, Role, Sheet
 from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
 from reviewer.store.assignments import Slot
-from reviewer.store.entries import judgment_entry, new_id, now
+from reviewer.store.entries import event, judgment_entry, new_id, now
 from reviewer.store.study import Study
 
 
@@ -43,16 +44,17 @@ def record_judgments(
         for_all: list[Mark] = ["after-unblinding"] if study.unblinded else []
         entries, advanced = [], []
         for author, item, stage, sheet, details in submissions:
+            if not imported and study.items.find(item.code) != item:
+                raise ReviewerError(
+                    f"{item.code} was blinded again after it was shown", "Quit, and start again."
+                )
             own = study.log.judgments(role, author=author, item=item.code)
-            revised = tuple([judgment.id for judgment in unsuperseded(own) if judgment.stage == stage])
+            revised = tuple(sorted([j.id for j in unsuperseded(own) if j.stage == stage]))
             slot, marks = None, for_all
             if role == "reviewer":
                 slot = study.assignments.get(author, item.code)
                 # An import does not say when its answers were given, so only a change is known to be late.
-                if imported:
-                    late = bool(revised) and _answered_later_stage(study, author, item, stage)
-                else:
-                    late = is_locked(study, author, item, stage)
+                late = (bool(revised) or not imported) and is_locked(study, author, item.task, stage)
                 marks = for_all + _influences(study, author, item, slot, late)
             judgment = Judgment(
                 id=new_id(),
@@ -72,6 +74,8 @@ def record_judgments(
                 details=details,
             )
             entries.append(judgment_entry(judgment))
+            if role == "reviewer" and stage != revisions.current.stages[0]:
+                _record_opening(study, author, item.task, stage)
             if slot:
                 study.drafts.discard(author, item.code, stage)
                 advanced.append((slot, opinion_of(author, [*own, judgment], revisions)))
@@ -79,14 +83,9 @@ def record_judgments(
         _store_progress(study, advanced)
 
 
-def is_locked(study: Study, reviewer: str, item: ItemHead, stage: Stage) -> bool:
-    """Whether a later stage of the item's task has opened for this reviewer."""
-    if stage == study.stages[-1]:
-        return False
-    due = study.assignments.earliest_due(reviewer, item.task)
-    if due and STAGES.index(due) > STAGES.index(stage):
-        return True
-    return _answered_later_stage(study, reviewer, item, stage)
+def is_locked(study: Study, reviewer: str, task: str, stage: Stage) -> bool:
+    """Whether a later stage of the task has ever opened for this reviewer."""
+    return stage != study.stages[-1] and _furthest_opened(study, reviewer, task) > STAGES.index(stage)
 
 
 def due_from(opinion: Opinion, guess: bool) -> Stage | None:
@@ -114,8 +113,10 @@ def _store_progress(study: Study, opinions: Iterable[tuple[Slot, Opinion]]) -> N
             study.assignments.set_progress(slot.reviewer, slot.item, *progress)
         tasks.add((slot.reviewer, slot.task))
     if len(study.stages) > 1 or study.revisions.number > 1:
-        for reviewer, task in tasks:
+        for reviewer, task in sorted(tasks):
             study.assignments.update_waiting(reviewer, task)
+            if (due := study.assignments.earliest_due(reviewer, task)) and due != study.stages[0]:
+                _record_opening(study, reviewer, task, due)
 
 
 def _influences(study: Study, reviewer: str, item: ItemHead, slot: Slot | None, late: bool) -> list[Mark]:
@@ -130,12 +131,12 @@ def _influences(study: Study, reviewer: str, item: ItemHead, slot: Slot | None, 
     return [mark for mark, holds in found.items() if holds]
 
 
-def _answered_later_stage(study: Study, reviewer: str, item: ItemHead, stage: Stage) -> bool:
-    if stage == study.stages[-1]:
-        return False
-    codes = {item.code, *(slot.item for slot in study.assignments.of_task(reviewer, item.task))}
-    return any(
-        STAGES.index(judgment.stage) > STAGES.index(stage)
-        for code in codes
-        for judgment in study.log.judgments(author=reviewer, item=code)
-    )
+def _record_opening(study: Study, reviewer: str, task: str, stage: Stage) -> None:
+    """On the record, since a late run or an amendment sends the task back to its first stage."""
+    if _furthest_opened(study, reviewer, task) < STAGES.index(stage):
+        study.log.append(event("opened", {"stage": stage}, reviewer, "reviewer", task))
+
+
+def _furthest_opened(study: Study, reviewer: str, task: str) -> int:
+    openings = study.log.entries("opened", role="reviewer", author=reviewer, item=task)
+    return max((STAGES.index(opening.data["stage"]) for opening in openings), default=0)

@@ -66,7 +66,7 @@ def prepare(study: Study, slot: Slot, stage: Stage, item: Item, new_task: bool) 
         clashing=() if submitted else tuple(earlier),
         swapped=slot.swapped,
     )
-    return replace(work, locked=is_locked(study, slot.reviewer, item.head, stage))
+    return replace(work, locked=is_locked(study, slot.reviewer, slot.task, stage))
 
 
 def item_as_shown(study: Study, code: str, stages: tuple[Stage, ...], swapped: bool) -> Item:

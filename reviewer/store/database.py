@@ -82,10 +82,11 @@ class Database:
                 raise self._explain(fault) from None
 
     @contextmanager
-    def transaction(self, *, write: bool = True) -> Iterator[None]:
+    def transaction(self, *, write: bool = True, keep: bool = True) -> Iterator[None]:
         """All or nothing; an inner one joins the outer. With `write=False`, one consistent view.
 
-        Writers begin IMMEDIATE: a deferred one fails as "locked" instead of waiting its turn.
+        With `keep=False`, it is only a rehearsal.
+        Writers begin IMMEDIATE: a deferred one fails as "locked" instead of waiting.
         """
         with self._lock:
             if self.connection.in_transaction:
@@ -94,7 +95,8 @@ class Database:
             self.run("BEGIN IMMEDIATE" if write else "BEGIN")
             try:
                 yield
-                self.run("COMMIT")
+                if keep:
+                    self.run("COMMIT")
             except sqlite3.Error as fault:
                 raise self._explain(fault) from None
             finally:

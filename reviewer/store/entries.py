@@ -15,13 +15,13 @@ Kind = Literal[
     "ruling",
     "practice",
     "sight",  # an adjudicator saw an item
+    "opened",  # a later stage of a task opened for a reviewer; its `item` is the task's code
     "judge",  # a model judge and its settings
     "judge-failure",
     # What happened to the study.
     "created",
     "packet",  # opens a packet's own log, in place of `created`
     "rubric",
-    "practice-items",
     "enrolled",
     "added",
     "reblinded",

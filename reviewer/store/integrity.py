@@ -64,5 +64,7 @@ def _check_seals(study: "Study") -> None:
     sealed = study.latest_data(*_SEALING_KINDS)
     if study.items.seal() != sealed["items_sha256"]:
         raise altered(study.path, "an item has been replaced, added or removed")
+    if study.practice.seal() != sealed["practice_sha256"]:
+        raise altered(study.path, "a practice item has been altered")
     if study.assignments.seal() != sealed["plan_sha256"]:
         raise altered(study.path, "the plan of who reviews what has been altered")

@@ -25,6 +25,8 @@ def _first_format(db: "Database") -> None:
         foreign_keys=[("item", "items", "code")],
     )
 
+    db.create_table("practice", {"place": int, "body": str}, pk="place")
+
     planned = {"reviewer": str, "position": int, "item": str, "task": str}
     counters = dict.fromkeys(("swapped", "third_opinion", "due", "waiting", "skipped"), int)
     db.create_table(

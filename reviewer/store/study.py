@@ -25,6 +25,7 @@ from reviewer.store.integrity import check_record
 from reviewer.store.items import Items
 from reviewer.store.location import find_study_file
 from reviewer.store.log import Log
+from reviewer.store.practice import PracticeItems
 from reviewer.store.schema import REVIEW_FORMAT
 
 
@@ -71,6 +72,7 @@ class Study:
         self.log = Log(database)
         self.items = Items(database)
         self.assignments = Assignments(database)
+        self.practice = PracticeItems(database)
         self.drafts = Drafts(database)
         self.disputes = KeptDisputes(database)
         self._revisions = Revisions(())
@@ -125,6 +127,11 @@ class Study:
     @property
     def id(self) -> str:
         return str(self._opening["study"])
+
+    @property
+    def salt(self) -> str:
+        """Deals the adjudicator's letters. A packet has its own, so that it cannot tell whose they are."""
+        return str(self._opening["salt"])
 
     @property
     def name(self) -> str:
@@ -198,9 +205,13 @@ class Study:
         return name
 
     def seal(self, kind: Kind, data: Mapping[str, Any]) -> None:
-        """Log a change to the items or the plan, with hashes of both as they now stand."""
-        seals = {"items_sha256": self.items.seal(), "plan_sha256": self.assignments.seal()}
-        self.log.append(event(kind, {**data, **seals}))
+        """Log a change to the items or the plan, with their hashes as they now stand."""
+        parts = {
+            "items": self.items.seal(),
+            "plan": self.assignments.seal(),
+            "practice": self.practice.seal(),
+        }
+        self.log.append(event(kind, {**data, **{f"{part}_sha256": seal for part, seal in parts.items()}}))
 
     def hide_order_of_arrival(self) -> None:
         for table, order in (

@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 
 from tests.driving import (
@@ -5,6 +6,7 @@ from tests.driving import (
     SOLVES,
     SYSTEMS,
     adjudicating,
+    revise,
     rule,
     score,
     scoring,
@@ -159,3 +161,90 @@ def test_a_criterion_whose_options_changed_goes_back_alone_and_other_rulings_sta
 def test_an_amendment_cannot_ask_about_steps_that_the_items_lack(cli):
     cli.study()
     assert "without their steps" in cli.refused("amend", "s", write_rubric("v2.json", (SOLVES, RULES)))
+
+
+def reviewers_of_each_item(cli):
+    return set(Counter(code for name in loads(cli) for code in cli.items("s", "--as", name)).values())
+
+
+def test_several_newcomers_share_the_load_and_every_item_keeps_two_reviewers(cli):
+    cli("assign", cli.study(runs=some_runs(tasks=12)), "--add", "cy,di")
+    assert reviewers_of_each_item(cli) == {2}
+    assert max(loads(cli).values()) - min(loads(cli).values()) <= 6
+
+
+def test_a_task_that_was_handed_over_can_be_handed_over_again(cli):
+    score(cli.study(runs=some_runs(tasks=1)), "bo", most=1)
+    cli("assign", "s", "--from", "bo", "--add", "cy")
+    cli("assign", "s", "--from", "cy", "--add", "di")
+    assert loads(cli) == {"ana": 3, "bo": 1, "cy": 0, "di": 3}
+
+
+def test_an_absent_reviewer_can_be_released_without_a_replacement(cli):
+    score(cli.study(), "ana")
+    cli("assign", "s", "--from", "bo", "--no-replacement")
+    assert {record["final"]["solves"]["basis"] for record in cli.export("s")} == {"single"}
+
+
+def test_a_late_run_still_gets_two_reviewers_when_one_of_its_tasks_has_left(cli):
+    score(cli.study(runs=some_runs(tasks=1)), "bo")
+    cli("assign", "s", "--from", "bo", "--add", "cy")
+    cli("add", "s", write_runs("late.jsonl", some_runs(tasks=1, systems=["larch-agent"])))
+    assert loads(cli) == {"ana": 4, "bo": 3, "cy": 1}
+
+
+def test_pairs_that_are_handed_over_are_shown_both_ways_round(cli):
+    cli.study("--pairs", "--rubric", "preference", runs=some_runs(tasks=10, systems=SYSTEMS[:2]))
+    cli("assign", "s", "--from", "bo", "--add", "cy")
+    assert [item["sides_shown"][0] for item in cli.json("show", "s", "--as", "cy")].count("b") == 5
+
+
+def test_small_additions_go_to_people_at_the_studys_share(cli):
+    cli.study("--human-share", 0.1, runs=some_runs(tasks=10), reviewers="ana")
+    for task in range(10, 16):
+        cli("add", "s", write_runs(f"{task}.jsonl", some_runs(tasks=1, first_task=task)))
+    assert loads(cli)["ana"] <= 9
+
+
+def test_prompts_that_come_too_late_are_ignored_aloud(cli):
+    cli.study()
+    tasks = write_runs("tasks.jsonl", [{"task": "t0", "prompt": "Another prompt."}])
+    assert (
+        "ignored for t0" in cli("add", "s", write_runs("m.jsonl", some_runs(tasks=5)), "--tasks", tasks).out
+    )
+
+
+def test_a_late_run_does_not_unlock_answers_given_before_the_steps_opened(cli):
+    cli.study(runs=some_runs(tasks=1, steps=True), criteria=(SOLVES, RULES), reviewers="ana")
+    code = score("s", "ana", most=3, solves="no")[0]
+    cli("add", "s", write_runs("late.jsonl", some_runs(tasks=1, systems=["larch-agent"], steps=True)))
+    revise("s", "ana", code, solves="yes")
+    assert cli.record("s", code)["history"][0]["marks"] == ["after-lock"]
+
+
+def test_a_copy_of_a_study_can_neither_overwrite_nor_borrow_the_runs_that_another_added(cli):
+    cli("backup", cli.study(), "old/copy")
+    cli("add", "s", write_runs("a.jsonl", some_runs(first_task=4)))
+    other = write_runs("b.jsonl", some_runs(first_task=8))
+    assert "newer copy" in cli.refused("add", "old/copy", other, "--key", "sessions/s/key.db")
+    cli("add", "old/copy", other)
+    assert "another copy" in cli.refused("unblind", "s", "--early", "test", "--key", "old/copy/key.db")
+
+
+def test_a_rehearsed_amendment_says_what_it_would_cost(cli):
+    cli.study("--guess", runs=some_runs(tasks=1))
+    for name in ("ana", "bo"):
+        score("s", name)
+    cli("assign", "s", "--from", "bo")
+    revised, before = write_rubric("v2.json", [SOLVES | {"options": ["no", "yes"]}]), cli.export("s")
+    said = cli.json("amend", "s", revised, "--dry-run")
+    assert (said["reopened"], said["not_independent"], said["absent"]) == (6, 6, ["bo"])
+    assert cli.export("s") == before
+
+
+def test_a_flag_in_a_stage_that_was_removed_no_longer_closes_the_item(cli):
+    cli.study(runs=some_runs(steps=True)[:1], criteria=(SOLVES, RULES), reviewers="ana")
+    [code] = score("s", "ana", most=1, solves="yes")
+    revise("s", "ana", code, "process", flag="broken")
+    cli("amend", "s", write_rubric("v2.json", [SOLVES]))
+    assert cli.record("s", code)["final"]["solves"]["basis"] == "single"

@@ -69,3 +69,16 @@ def test_as_stands_in_for_the_rater_and_a_judge_is_no_reviewer(cli):
 def test_answers_on_an_empty_run_are_left_out_aloud(cli):
     cli.study(runs=[some_runs()[0] | {"diff": ""}, some_runs()[1]])
     assert "Left out 1 answer on empty runs" in cli.rate("s", [(RUN, "ana", "solves", "yes")]).out
+
+
+def test_a_change_imported_after_the_steps_opened_is_marked(cli):
+    cli.study(runs=some_runs(steps=True)[:1], criteria=(SOLVES, RULES), reviewers="ana")
+    for answer in ("no", "yes"):
+        cli.rate("s", [(RUN, "ana", "solves", answer)])
+    [record] = cli.export("s")
+    assert (record["final"]["solves"]["answer"], record["history"][0]["marks"]) == ("no", ["after-lock"])
+
+
+def test_two_rulings_that_differ_in_one_table_are_refused(cli):
+    rows = [(RUN, "dee", "solves", "no", "why"), (RUN, "eve", "solves", "yes", "why")]
+    assert "rules otherwise than row 2" in cli.rate(cli.study(), rows, "--role", "adjudicator", status=2).err

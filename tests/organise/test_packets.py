@@ -7,7 +7,18 @@ import pytest
 from reviewer.model.record import Sheet
 from reviewer.review.submit import record_judgment
 from reviewer.store.study import Study
-from tests.driving import SOLVES, SYSTEMS, revise, rule, score, scoring, some_runs, sql, write_rubric
+from tests.driving import (
+    SOLVES,
+    SYSTEMS,
+    adjudicating,
+    revise,
+    rule,
+    score,
+    scoring,
+    some_runs,
+    sql,
+    write_rubric,
+)
 
 
 def pack(cli, name, file=None, *options):
@@ -149,3 +160,34 @@ def test_an_adjudicators_packet_holds_disputes_under_letters_and_its_rulings_mer
     assert cli.json("status", "s")["open_disputes"] == 3
     rule("s", "dee", codes[0], solves="no")
     assert cli.json("status", "s")["open_disputes"] == 2
+
+
+def test_a_clash_that_was_settled_counts_the_same_in_either_order_of_merging(cli):
+    cli.study(runs=some_runs()[:1], reviewers="ana")
+    score(pack(cli, "ana", "blind.packet"), "ana")
+    cli("unblind", "s", "--early", "test")
+    score(pack(cli, "ana", "open.packet"), "ana")
+    found = []
+    for turn, files in enumerate(permutations(["blind.packet", "open.packet"])):
+        copy = shutil.copytree("sessions/s", f"sessions/copy{turn}")
+        cli("merge", copy, *files)
+        score(copy, "ana")
+        [record] = cli.export(copy)
+        found.append(
+            (record["judgments"][0]["independent_answers"], [past["id"] for past in record["history"]])
+        )
+    assert found[0] == found[1] and found[0][0] == {"solves": "no"}
+
+
+def test_what_a_reviewer_wrote_on_recognising_a_system_reaches_no_adjudicator_or_blind_export(cli):
+    cli.study(runs=some_runs()[:1], criteria=(SOLVES, {"id": "why", "question": "Why?", "type": "text"}))
+    with scoring("s", "ana") as session:
+        hunch = Sheet({"solves": "yes", "why": "my hunch"}, {"": "my hunch"}, flag="recognised")
+        session.submit(session.next(), hunch)
+    [code] = score("s", "bo", solves="no")
+    with adjudicating("s", "dee") as session:
+        assert "hunch" not in repr(session.open(code).voices)
+    assert b"hunch" not in Path(pack(cli, "dee", None, "--role", "adjudicator")).read_bytes()
+    assert "hunch" not in cli("export", "s").out + cli("export", "s", "--format", "csv", "--long").out
+    cli("unblind", "s", "--early", "test")
+    assert "hunch" in cli("export", "s").out

@@ -72,3 +72,8 @@ def test_a_backup_is_a_whole_study_with_a_private_key(cli, study):
     assert "already exists" in cli.refused("backup", study, copy)
     cli("backup", study, "open/copy", "--without-key")
     assert [file.name for file in Path("open/copy").iterdir()] == ["review.db"]
+
+
+def test_an_altered_key_does_not_unblind(cli, study):
+    sql(KEY, "UPDATE runs SET system = 'birch-agent' WHERE id = 'alder-agent/t0'")
+    assert "key no longer matches" in cli.refused("unblind", study, "--early", "test", status=1)

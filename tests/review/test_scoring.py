@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -160,3 +161,36 @@ def test_a_practice_run_needs_a_known_answer(cli):
     )
     said = cli.refused("new", "s", write_runs("r.jsonl", some_runs()), "--practice", practice)
     assert "practice.jsonl" in said and 'Did you mean "solves"' in said
+
+
+def test_a_flag_raised_after_unblinding_takes_no_independent_answer_back(cli):
+    code = score(cli.study(), "ana")[0]
+    score("s", "bo")
+    cli("unblind", "s")
+    revise("s", "ana", code, flag="conflict")
+    assert cli.json("agreement", "s")["criteria"]["solves"]["items"] == 12
+
+
+def test_an_item_blinded_again_under_an_open_screen_is_not_scored_unseen(cli):
+    with scoring(cli.study(), "ana") as session:
+        work = session.next()
+        cli("reblind", "s", "--hide", "prices")
+        with pytest.raises(ReviewerError, match="blinded again"):
+            session.submit(work, Sheet({"solves": "yes"}))
+
+
+def test_practice_items_and_their_explanations_are_masked_and_can_be_masked_again(cli):
+    known = {"task": "p", "output": "zebrafy it", "reference": {"solves": "no"}}
+    cli.study("--practice", write_runs("p.jsonl", [known | {"explanation": "So alder-agent would zebrafy."}]))
+    cli("reblind", "s", "--hide", "zebrafy")
+    stored = Path("sessions/s/review.db").read_bytes()
+    assert b" would " in stored and b"zebrafy" not in stored and b"alder" not in stored
+    cli("verify", "s")
+
+
+def test_time_spent_on_revisions_adds_up(cli):
+    with scoring(cli.study(), "ana") as session:
+        code = session.next().item.code
+        for answer, seconds in (("no", 300), ("yes", 2)):
+            session.submit(session.open(code), Sheet({"solves": answer}, seconds=seconds))
+    assert cli.record("s", code)["judgments"][0]["seconds"] == 302

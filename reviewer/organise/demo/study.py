@@ -62,7 +62,7 @@ def finish_demo(study: Study, key: Key) -> None:
                     "Simulated: sides with the first reviewer.",
                 )
                 case = session.rule(case, criterion, *part.get("ruled", {}).get(criterion, fallback))
-        unblind(study)
+        unblind(study, key)
 
 
 def _parts_by_item(key: Key) -> dict[str, dict[str, Any]]:

@@ -67,7 +67,7 @@ class Records:
             **({"run": None, "runs": runs} if self.pairs else {"run": runs[0] if runs else None}),
             "final": {
                 name: {
-                    "answer": final.answer and said.answer(name, final.answer),
+                    "answer": said.final_answer(name, standing),
                     "value": final.value,
                     "basis": final.basis,
                     "critical": final.critical,

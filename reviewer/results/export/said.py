@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import fsum
 from typing import Any
 
 from reviewer.model.item import STAGES
@@ -10,7 +11,8 @@ from reviewer.model.record import Judgment, Ruling
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer
 from reviewer.results.export.redaction import Redactor
-from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
+from reviewer.review.opinions import Opinion, in_order_of_revision, opinion_of, unsuperseded
+from reviewer.review.sheets import WITHHELD
 from reviewer.review.standing import Standing
 
 Json = dict[str, Any]
@@ -51,9 +53,11 @@ class Said:
         for opinion in standing.opinions:
             if parts := standing_judgments(opinion):
                 counted.update([part.id for part in parts])
-                entries.append(self._reviewer(opinion, parts))
+                entries.append(self._reviewer(opinion, parts, standing))
         past = [j for j in standing.judgments if j.id not in counted and j.stage != "guess"]
-        history = [self._past(judgment, standing) for judgment in sorted(past, key=_in_order)]
+        history = [
+            self._past(judgment, standing) for judgment in sorted(in_order_of_revision(past), key=_in_order)
+        ]
         return _by("reviewer", entries), _by("reviewer", history)
 
     def by_judges(self, judgments: Sequence[Judgment]) -> list[Json]:
@@ -66,7 +70,7 @@ class Said:
         return entries
 
     def rulings(self, standing: Standing) -> list[Json]:
-        in_order = sorted(standing.rulings, key=lambda ruling: ruling.criterion)
+        in_order = sorted(in_order_of_revision(standing.rulings), key=lambda ruling: ruling.criterion)
         return [
             {
                 "id": ruling.id,
@@ -107,24 +111,42 @@ class Said:
             self.redactor.text(answer) if criterion in self._free_text and isinstance(answer, str) else answer
         )
 
+    def final_answer(self, criterion: str, standing: Standing) -> Answer | None:
+        answer, _, basis, _ = standing.finals[criterion]
+        if (
+            answer
+            and criterion in self._free_text
+            and basis != "ruling"
+            and self._is_sealed(standing.judgments)
+        ):
+            return WITHHELD
+        return answer and self.answer(criterion, answer)
+
     @cached_property
     def _free_text(self) -> set[str]:
         return {c.id for rubric in self.revisions.rubrics for c in rubric.criteria if c.type == "text"}
 
-    def _answers(self, answers: Mapping[str, Answer]) -> dict[str, Answer]:
-        return (
-            {name: self.answer(name, each) for name, each in answers.items()}
-            if self._free_text
-            else {**answers}
-        )
+    def _answers(self, answers: Mapping[str, Answer], sealed: bool) -> dict[str, Answer]:
+        if not self._free_text:
+            return {**answers}
+        return {
+            name: WITHHELD if sealed and name in self._free_text else self.answer(name, each)
+            for name, each in answers.items()
+        }
 
-    def _reviewer(self, opinion: Opinion, parts: Sequence[Judgment]) -> Json:
+    def _is_sealed(self, parts: Iterable[Judgment]) -> bool:
+        """The rule of `sheets.without_hunches`, for an entry made of several judgments."""
+        return not self.unblinded and any(part.sheet.flag == "recognised" for part in parts)
+
+    def _reviewer(self, opinion: Opinion, parts: Sequence[Judgment], standing: Standing) -> Json:
         sheet = self._sheet(parts, opinion.answers)
+        own = [j for j in standing.judgments if j.author == opinion.author and j.stage != "guess"]
         return {
             "reviewer": self.redactor.person(opinion.author),
             **sheet,
+            "seconds": round(fsum([judgment.sheet.seconds for judgment in own]), 2) or None,  # revisions too
             "independent": not sheet["marks"],
-            "independent_answers": self._answers(opinion.independent),
+            "independent_answers": self._answers(opinion.independent, self._is_sealed(own)),
             "ids": [part.id for part in parts],
         }
 
@@ -145,11 +167,10 @@ class Said:
         newest = max(parts, key=lambda part: part.revision) if len(parts) > 1 else parts[0]
         flag = next((part.sheet.flag for part in parts if part.sheet.flag), None)
         line_notes = dict.fromkeys(note for part in parts for note in part.sheet.line_notes)
-        # Whoever recognised the system has probably named it.
-        sealed = flag == "recognised" and not self.unblinded
+        sealed = self._is_sealed(parts)
         imported = any(part.imported for part in parts)
         sheet = {
-            "answers": self._answers(answers),
+            "answers": self._answers(answers, sealed),
             "notes": {} if sealed else self._notes(parts),
             "line_notes": [
                 note._asdict()
