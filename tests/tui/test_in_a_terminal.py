@@ -38,12 +38,12 @@ def test_the_whole_loop_by_keyboard_with_the_key_taken_away(cli):
                 number = terminal.wait_for(re.compile(r"sum\(prices\) \+ (\d)"))[1]
                 terminal.send("1" if (name, number) == ("bo", "2") else "3", ENTER)
             terminal.wait_for("All done")
-            assert terminal.quit() == 0
+            assert terminal.quit() == 0, terminal.text
     with Terminal("adjudicate", study, "--as", "jo") as terminal:
         terminal.wait_for("1 open")
         terminal.send("2", "Off by two.", ENTER)
         terminal.wait_for("No open disputes")
-        assert terminal.quit() == 0
+        assert terminal.quit() == 0, terminal.text
     key.rename("sessions/s/key.db")
     cli("unblind", study)
     finals = {each["run"]["system"]: each["final"]["solves"] for each in cli.export(study)}
@@ -93,7 +93,7 @@ def test_a_burst_of_keys_scores_only_the_item_that_was_painted(cli, keys):
         terminal.kill(signal.SIGSTOP)
         terminal.send(keys, "q")
         terminal.kill(signal.SIGCONT)
-        assert terminal.wait_for_exit() == 0
+        assert terminal.wait_for_exit() == 0, terminal.text
     assert judged(cli) == 1
 
 
@@ -140,7 +140,7 @@ def test_a_closed_terminal_keeps_the_draft_and_exits(cli, ending):
         terminal.send("chalf a thought")
         terminal.wait_for("half a thought")
         terminal.kill(signal.SIGTERM) if ending == "terminated" else terminal.hang_up()
-        assert terminal.wait_for_exit() == 0
+        assert terminal.wait_for_exit() == 0, terminal.text
     with score(study) as terminal:
         terminal.wait_for("half a thought")
 
@@ -190,7 +190,7 @@ def test_restricted_scoring_writes_no_file_whatever_the_environment_asks(cli):
         terminal.send("\x10screenshot")
         terminal.wait_for("nothing matches")
         terminal.send("\x03")
-        assert terminal.wait_for_exit() == 0
+        assert terminal.wait_for_exit() == 0, terminal.text
     assert set(Path().rglob("*")) == before
 
 
@@ -222,5 +222,5 @@ def test_the_bare_command_leads_to_scoring_where_resizing_and_the_mouse_work(cli
             row, line = next((y, line) for y, line in enumerate(terminal.lines, 1) if words in line)
             terminal.send(*(f"\x1b[<0;{line.index(words) + 1};{row}{edge}" for edge in "Mm"))
             terminal.wait_for(then)
-        assert terminal.quit() == 0
+        assert terminal.quit() == 0, terminal.text
     assert judged(cli) == 1
