@@ -46,7 +46,7 @@ def _let_them_score(name: str) -> None:
         session = ScoringSession(study, YOU)
         if session.progress().total:
             score(session)
-        (done, total, _), disputes = session.progress(), count_open_disputes(study)
+        (done, total, *_), disputes = session.progress(), count_open_disputes(study)
     prose(
         f"You have scored {done} of your {total} fictional items. Two "
         "simulated reviewers have scored them all."

@@ -22,7 +22,7 @@ def command(name: str, person: str | None, restricted: bool) -> None:
         from reviewer.tui.launch import score
 
         score(session, restricted)
-        done, total, _ = session.progress()
+        done, total, *_ = session.progress()
         say(f"{session.reviewer}: {done:,} of {total:,} done, and saved.")
         if restricted:
             return

@@ -46,6 +46,22 @@ _SEALED = {
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=str)
 
 
+# A run's row and its packed original: plain values, which cross between processes quickly.
+RunRows = tuple[tuple[object, ...], bytes]
+
+
+def run_rows(run: Run, packed: bytes) -> RunRows:
+    extras = {name: getattr(run, name) for name in ("reference", "fields", "record", "synthetic")}
+    names = [storable(getattr(run, name)) for name in _NAMES]
+    return (
+        *names,
+        run.cost_usd,
+        run.seconds,
+        _without_blanks(extras),
+        hashlib.sha256(packed).hexdigest(),
+    ), packed
+
+
 class Key:
     def __init__(self, database: Database, batches: int) -> None:
         self.database = database
@@ -180,15 +196,13 @@ class Key:
             ],
         )
 
-    def put_run(self, run: Run, packed: bytes) -> None:
-        extras = {name: getattr(run, name) for name in ("reference", "fields", "record", "synthetic")}
-        self.database.run(
-            f"INSERT INTO runs ({_IDENTITY}, batch, extras, original_sha256) VALUES ({','.join('?' * 15)})",
-            *[storable(getattr(run, name)) for name in _NAMES],
-            *(run.cost_usd, run.seconds, self.batches, _without_blanks(extras)),
-            hashlib.sha256(packed).hexdigest(),
+    def put_runs(self, runs: Sequence[RunRows]) -> None:
+        self.database.run_many(
+            f"INSERT INTO runs ({_IDENTITY}, extras, original_sha256, batch) VALUES ({','.join('?' * 15)})",
+            [(*row, self.batches) for row, _ in runs],
         )
-        self.database.run("INSERT INTO originals VALUES (?,?,?)", run.id, self.batches, packed)
+        originals = [(row[0], self.batches, packed) for row, packed in runs]
+        self.database.run_many("INSERT INTO originals VALUES (?,?,?)", originals)
 
     def drop_runs(self, run_ids: Sequence[str]) -> None:
         self.database.run_many("DELETE FROM runs WHERE id = ?", [(name,) for name in run_ids])

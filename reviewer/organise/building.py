@@ -1,6 +1,6 @@
 """Turning the key's runs into the study's items."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,11 +16,10 @@ from reviewer.model.item import Item, Section, Side, make_item
 from reviewer.model.rubric import Rubric
 from reviewer.model.run import Task
 from reviewer.organise.gathering import Gathered, Progress, RunLabel, draw, load_run
-from reviewer.organise.parallel import in_parallel
+from reviewer.organise.parallel import in_batches, in_parallel
 from reviewer.store.items import ItemRows, item_rows
 from reviewer.store.study import Study
 
-_BATCH_BYTES = 500_000
 _SIDES: tuple[Side, ...] = ("a", "b")
 
 
@@ -91,7 +90,8 @@ def build_items(
         return built
 
     reviewable, done = [], 0
-    for built in in_parallel(build, _batches(key, recipes)):
+    loaded = ((recipe, [key.packed_run(run.id) for run in recipe.runs]) for recipe in recipes)
+    for built in in_parallel(build, in_batches(loaded, lambda each: sum(map(unpacked_size, each[1])))):
         study.items.put(rows for rows, _, _ in built)
         key.put_blindings(change for _, changes, _ in built for change in changes)
         for (head, _), _, system in built:
@@ -100,19 +100,6 @@ def build_items(
         done += len(built)
         progress("Blinding", done, len(recipes))
     return reviewable
-
-
-def _batches(key: Key, recipes: Sequence[Recipe]) -> Iterator[_Batch]:
-    batch: _Batch = []
-    size = 0
-    for recipe in recipes:
-        packed = [key.packed_run(run.id) for run in recipe.runs]
-        batch.append((recipe, packed))
-        size += sum(map(unpacked_size, packed))
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    yield batch
 
 
 def blind_unpaired(key: Key, blinder: Blinder, labels: Sequence[RunLabel], recipes: Sequence[Recipe]) -> None:

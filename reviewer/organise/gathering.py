@@ -1,18 +1,19 @@
 """Reading sources into the key, one run at a time, so that memory stays flat."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.blinding.survey import Survey
 from reviewer.key.identity import Identity, Intake
-from reviewer.key.key import Key
+from reviewer.key.key import Key, RunRows, run_rows
 from reviewer.key.originals import pack_run, unpack_run
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run, Task
 from reviewer.model.text import storable
+from reviewer.organise.parallel import in_batches, in_parallel
 from reviewer.readers.findings import Findings
 from reviewer.readers.sources import ReadOptions, read_sources
 from reviewer.readers.tasks import read_tasks
@@ -69,21 +70,18 @@ def gather(key: Key, sources: Sources, progress: Progress, sample: int | None = 
     given = read_tasks(sources.tasks) if sources.tasks else {}
     known = key.identities()
     read_before = frozenset(name for intake in key.intakes() for name in intake.files)
-    survey, findings, labels = survey_of(key, list(known), progress), Findings(), []
-    taken = set(known)
+    survey, findings, labels = survey_of(key, list(known), progress), Findings(), list[RunLabel]()
     options = replace(sources.options, known_files=read_before)
-    for found in read_sources(sources.paths, options, findings, lambda *done: progress("Reading", *done)):
-        run = _storable_labels(found)
-        if run.id in taken:
-            if _is_repeat(key, run, known):
-                findings.repeats += 1
-                continue
-            run = _next_attempt(run, taken)
-        taken.add(run.id)
-        key.put_run(run, pack_run(run))
+    found = read_sources(sources.paths, options, findings, lambda *done: progress("Reading", *done))
+
+    def noted(run: Run) -> Run:
         labels.append(RunLabel(run.id, run.task, run.system))
         if sample is None:
             survey.observe(run)
+        return run
+
+    for rows in in_parallel(_pack, in_batches(map(noted, _new_runs(key, found, known, findings)), _size)):
+        key.put_runs(rows)
 
     read = len(labels)
     if sample is not None:
@@ -101,6 +99,33 @@ def gather(key: Key, sources: Sources, progress: Progress, sample: int | None = 
         outside_sample=read - len(labels),
     )
     return Gathered(sorted(labels), briefs, survey, intake, findings.already_read)
+
+
+def _new_runs(
+    key: Key, found: Iterable[Run], known: Mapping[str, Identity], findings: Findings
+) -> Iterator[Run]:
+    taken = set(known)
+    for run in map(_storable_labels, found):
+        if run.id in taken:
+            if _is_repeat(key, run, known):
+                findings.repeats += 1
+                continue
+            run = _next_attempt(run, taken)
+        taken.add(run.id)
+        yield run
+
+
+def _size(run: Run) -> int:
+    return (
+        len(run.prompt)
+        + len(run.diff)
+        + len(run.output)
+        + sum(len(s.text) + len(s.result) for s in run.steps)
+    )
+
+
+def _pack(runs: list[Run]) -> list[RunRows]:
+    return [run_rows(run, pack_run(run)) for run in runs]
 
 
 def _storable_labels(run: Run) -> Run:

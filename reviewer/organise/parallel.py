@@ -15,8 +15,23 @@ _Given = TypeVar("_Given")
 _Made = TypeVar("_Made")
 
 _MOST_WORKERS = 4
+_BATCH_BYTES = 500_000
+_BATCH_LENGTH = 1_000
 # Fewer batches than this are done before workers would pay for themselves.
 _FEWEST_BATCHES = 8
+
+
+def in_batches(things: Iterable[_Given], size_of: Callable[[_Given], int]) -> Iterator[list[_Given]]:
+    """Of about the same size in memory, be the things large or small."""
+    batch: list[_Given] = []
+    size = 0
+    for thing in things:
+        batch.append(thing)
+        size += size_of(thing)
+        if size >= _BATCH_BYTES or len(batch) == _BATCH_LENGTH:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def in_parallel(work: Callable[[_Given], _Made], batches: Iterable[_Given]) -> Iterator[_Made]:

@@ -1,6 +1,6 @@
 """One reviewer's scoring session. It loads nobody else's answers."""
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple
@@ -23,6 +23,7 @@ _FEWEST_FOR_A_PACE = 3
 class Progress(NamedTuple):
     done: int
     total: int
+    share: float  # of all stages of all items
     seconds_left: float | None  # None until there is a pace to go by
 
 
@@ -49,7 +50,11 @@ class ScoringSession:
         # True until their first submission: the time to show the rubric's instructions.
         self.is_new = not earlier and not practised
         self._pace = deque((j.sheet.seconds for j in earlier if j.sheet.seconds), _PACE_SAMPLE)
-        self._unfinished = study.assignments.unfinished(self.reviewer)
+        # Counted once and then kept up, so that a submission takes no longer in a large study.
+        self._due = Counter[Stage | None](
+            {s: study.assignments.count_due(self.reviewer, s) for s in study.stages[1:]}
+        )
+        self._due[study.stages[0]] = study.assignments.unfinished(self.reviewer) - self._due.total()
         self._tasks_seen: set[str] = set()
         self._trail: list[tuple[str, Stage]] = []
         self._item = lru_cache(maxsize=3)(partial(item_as_shown, study))
@@ -134,7 +139,9 @@ class ScoringSession:
                     revision=work.revision,
                 )
             after = assignments.get(self.reviewer, code)
-        self._unfinished += bool(after and after.due) - bool(before and before.due)
+        if before and after:
+            self._due[before.due] -= 1
+            self._due[after.due] += 1
         if work.submitted is None and sheet.seconds:
             self._pace.append(sheet.seconds)
         self.is_new = False
@@ -151,13 +158,13 @@ class ScoringSession:
         self._leave(work)
 
     def progress(self) -> Progress:
-        total = self.study.assignments.total(self.reviewer)
-        left = min(self._unfinished, total)
-        if len(self._pace) < _FEWEST_FOR_A_PACE:
-            return Progress(total - left, total, None)
+        total, stages = self.study.assignments.total(self.reviewer), self.study.stages
+        left = min(sum(self._due[stage] for stage in stages), total)
+        steps_left = sum(self._due[stage] * (len(stages) - place) for place, stage in enumerate(stages))
         # The median, so that one item left open over lunch changes nothing.
-        pace = sorted(self._pace)[len(self._pace) // 2]
-        return Progress(total - left, total, pace * left * len(self.study.stages))
+        pace = sorted(self._pace)[len(self._pace) // 2] if len(self._pace) >= _FEWEST_FOR_A_PACE else None
+        share = max(0.0, 1 - steps_left / (total * len(stages))) if total else 0.0
+        return Progress(total - left, total, share, pace and pace * steps_left)
 
     def own_items(self) -> list[OwnItem]:
         first_stage = self.study.stages[0]
@@ -169,7 +176,7 @@ class ScoringSession:
                 if slot.due
                 else ("flagged" if slot.flag else "done"),
             )
-            for slot in self.study.assignments.of(self.reviewer)
+            for slot in self.study.assignments.pages_of(self.reviewer)
         ]
 
     def _slot(self, code: str) -> Slot:

@@ -1,6 +1,6 @@
 """The stored plan, and how far each assignment has come."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from reviewer.model.hashing import digest
@@ -11,6 +11,7 @@ from reviewer.store.database import Database
 
 # `due` is stored as the stage's place in STAGES, or 3 for none. The partial index spells out "due < 3".
 _DONE = len(STAGES)
+_PAGE = 2_000
 _COLUMNS = "reviewer, position, item, task, swapped, third_opinion, due, waiting, skipped, flag"
 
 
@@ -59,6 +60,13 @@ class Assignments:
     def of(self, reviewer: str) -> list[Slot]:
         return self._slots("reviewer = ? ORDER BY position", reviewer)
 
+    def pages_of(self, reviewer: str) -> Iterator[Slot]:
+        """The same as `of`, a few at a time, for a screen that must stay small."""
+        for after in range(0, self.total(reviewer), _PAGE):
+            yield from self._slots(
+                "reviewer = ? AND position > ? ORDER BY position LIMIT ?", reviewer, after, _PAGE
+            )
+
     def of_task(self, reviewer: str, task: str) -> list[Slot]:
         return self._slots("reviewer = ? AND task = ?", reviewer, task)
 
@@ -86,6 +94,10 @@ class Assignments:
     def unfinished(self, reviewer: str) -> int:
         sql = "SELECT count(*) FROM assignments INDEXED BY open_assignments WHERE reviewer = ? AND due < 3"
         return int(self._database.value(sql, reviewer))
+
+    def count_due(self, reviewer: str, stage: Stage) -> int:
+        sql = "SELECT count(*) FROM assignments WHERE reviewer = ? AND due = ?"
+        return int(self._database.value(sql, reviewer, STAGES.index(stage)))
 
     def earliest_due(self, reviewer: str, task: str) -> Stage | None:
         due = self._database.value(

@@ -90,6 +90,13 @@ def test_show_as_a_reviewer_leaves_out_stages_not_yet_open(cli):
     assert with_steps() == [True] * 3 + [False] * 3
 
 
+def test_progress_moves_with_every_stage_that_is_answered(cli):
+    score(two_stage_study(cli), "ana", most=2)
+    with scoring("s", "ana") as session:
+        session.submit(session.next(), Sheet({"solves": "no"}))
+        assert session.progress()[:3] == (0, 6, 0.25)
+
+
 def test_a_change_after_the_steps_opened_is_kept_marked_and_left_out(cli):
     code = score(two_stage_study(cli, tasks=1), "ana", solves="no")[0]
     score("s", "bo", solves="no")
