@@ -94,7 +94,10 @@ def measure(size):
     yield "status", timed("status", "s", times=5)
     for command in ("agreement", "queue", "audit"):
         yield command, timed(command, "s", times=repeats)
-    yield "adjudicate", on_screen("adjudicate", "dee", b" open", "1why", lambda step: f"{step} ruled".encode())
+    yield (
+        "adjudicate",
+        on_screen("adjudicate", "dee", b" open", "1why", lambda step: f"{step} ruled".encode()),
+    )
     timed("unblind", "s", "--early", "a benchmark")
     yield "compare", timed("compare", "s", times=repeats)
     yield "report", timed("report", "s", "-o", "report.html", times=repeats)

@@ -3,9 +3,9 @@
 from reviewer.tui.lines import Line
 
 
-def meter(done: int, total: int, width: int) -> Line:
+def meter(done: float, total: int, width: int) -> Line:
     """Never full before the end, nor empty after the start."""
-    filled = width if done >= total else min(max(width * done // total, done > 0), width - 1)
+    filled = width if done >= total else min(max(int(width * done / total), done > 0), width - 1)
     return [("━" * filled, "good" if done >= total else "accent"), ("─" * (width - filled), "border")]
 
 

@@ -36,7 +36,7 @@ _STATES = {
 def header(study: str, reviewer: str, work: Work | None, progress: Progress, width: int) -> Line:
     place = f"{work.position} of {work.total}" if work else f"{progress.done} of {progress.total} done"
     right = [("Practice " if work and work.practice else "", "strong warning"), (place, "strong"), ("  ", "")]
-    right += meter(round(progress.share * 1000), 1000, min(width // 7, 24))
+    right += meter(progress.share, 1, min(width // 7, 24))
     if work and progress.seconds_left and width >= 70:
         right.append(("  " + time_left(progress.seconds_left), "muted"))
     return spread([(f" {study}", "strong"), (f" · {reviewer}", "muted")], [*right, (" ", "")], width)
