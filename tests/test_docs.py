@@ -15,7 +15,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def commands_in(page):
     blocks = re.findall(r"```(?:sh|console|bash)\n(.*?)```", page.read_text(), re.S)
     lines = [line.removeprefix("$ ") for block in blocks for line in block.replace("\\\n", " ").splitlines()]
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("reviewer ")]
+    typed = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("reviewer ")]
+    return list(filter(None, typed))
 
 
 def score_all(terminal, keys):

@@ -11,12 +11,11 @@ from click.shell_completion import CompletionItem
 
 from reviewer.cli.commands import GROUPS, LISTINGS
 from reviewer.cli.terminal import on_terminal
-from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.errors import Crashed, ReviewerError, did_you_mean
 from reviewer.model.text import visible
 from reviewer.version import __version__
 
 _INTERRUPTED = 130
-_CRASHED = 70
 _LOAD_A_WHOLE_STUDY = {"agreement", "calibrate", "compare", "export", "import", "report", "verify"}
 
 
@@ -114,7 +113,7 @@ def main() -> NoReturn:
     except Exception as crash:
         if os.environ.get("REVIEWER_DEBUG"):
             raise
-        sys.exit(_fail(_crash_report(crash), _CRASHED))
+        sys.exit(_fail(_crash_report(crash), Crashed.exit_status))
 
 
 def _crash_report(crash: Exception) -> str:

@@ -27,6 +27,12 @@ class CheckFailed(ReviewerError):
     exit_status = 1
 
 
+class Crashed(ReviewerError):
+    """A fault in the program, told without the study data that its exception could quote."""
+
+    exit_status = 70
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """'Did you mean "x"? ' when something known is close, else nothing."""
     from difflib import get_close_matches

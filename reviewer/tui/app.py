@@ -188,7 +188,8 @@ class ReviewApp(App[None], inherit_bindings=False):
             self._timers_set.pop().cancel()
 
     def _start_chore(self) -> None:
-        if not self._chore and (chore := self.page.chore()):
+        # A timer can still fire while the loop shuts down, when no thread may start.
+        if self.is_running and not self._chore and (chore := self.page.chore()):
             self._chore = create_task(self._do(chore))
 
     async def _do(self, chore: Chore) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reviewer.model.errors import CheckFailed, ReviewerError
+from reviewer.model.errors import Crashed, ReviewerError
 from reviewer.tui.settings import load_settings
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def _without_data(crash: Exception) -> ReviewerError:
     """Where it happened and its type. Its message and variables could hold the study's text."""
     frames = traceback.extract_tb(crash.__traceback__)[-_FRAMES_SHOWN:]
     places = "".join(f"\n  {'/'.join(Path(f.filename).parts[-3:])}:{f.lineno} in {f.name}" for f in frames)
-    return CheckFailed(
+    return Crashed(
         f"the screen stopped on a fault of its own ({type(crash).__name__})",
         f"All that you submitted is saved: run the same command to go on. To report it, send this:{places}",
     )

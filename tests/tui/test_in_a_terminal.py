@@ -157,7 +157,7 @@ def test_a_crash_prints_no_study_data(cli, method):
         if method == "do_skip":
             terminal.wait_for("1 of 1")
             terminal.send("s")
-        assert terminal.wait_for_exit() == 1
+        assert terminal.wait_for_exit() == 70
         report = terminal.raw.rpartition(b"\x1b[?1049l")[2].decode()
     assert "KeyError" in report and "in fault" in report and "CONFIDENTIAL" not in report
 
