@@ -1,49 +1,66 @@
 """What a study needs next."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from reviewer.cli.printing import typed
+from reviewer.cli.printing import typed, warn
 from reviewer.model.text import count
 
 if TYPE_CHECKING:
-    from reviewer.review.progress import Status
-    from reviewer.store.study import Study
+    from reviewer.review.progress import ReviewerProgress, Status
+    from reviewer.store.study import Packet, Study
 
 
 def advice(name: str, study: "Study", status: "Status | None" = None) -> list[tuple[str, str]]:
     from reviewer.review.progress import status_of
 
     status = status or status_of(study)
-    if packet := study.packet:
-        if packet.role == "reviewer" and status.open_assignments:
-            return [(typed("score", name), f"{count(status.open_assignments, 'item')} to go")]
-        if packet.role == "adjudicator" and status.open_disputes:
-            return [(typed("adjudicate", name), f"{count(status.open_disputes, 'dispute')} to go")]
-        return [
-            (
-                typed("merge", packet.name, study.path.name),
-                "send the file back, for the organiser to run this",
-            )
-        ]
+    if study.packet:
+        return [_for_a_packet(name, study.packet, status, study.path.name)]
 
-    steps = []
-    if behind := [reviewer for reviewer in status.reviewers if reviewer.done < reviewer.total]:
-        slowest = max(behind, key=lambda reviewer: reviewer.total - reviewer.done)
-        steps.append(
-            (
-                typed("score", name, "--as", slowest.name),
-                f"{count(slowest.total - slowest.done, 'item')} to go",
-            )
-        )
+    behind = sorted(
+        (each for each in status.reviewers if each.done < each.total), key=lambda r: r.done - r.total
+    )
+    # One step for each way of working, for whoever has most left.
+    steps = [
+        _for_a_reviewer(name, each) for each in {each.packet: each for each in reversed(behind)}.values()
+    ]
     if status.open_disputes:
-        steps.append(
-            (typed("adjudicate", name, "--as", "NAME"), f"rule on {count(status.open_disputes, 'dispute')}")
-        )
+        disputes = count(status.open_disputes, "dispute")
+        steps.append((typed("adjudicate", name, "--as", "NAME"), f"rule on {disputes}"))
+    if study.design.human_share < 1 and not status.judges:
+        steps.append((typed("judge", "--help"), "have a model score the other items"))
     if status.unblinded:
         steps.append((typed("compare", name), "which is better, and how sure we are"))
         steps.append((typed("report", name, "-o", "report.html"), "one file to send round"))
-    elif not steps:
+    elif not (behind or status.open_disputes):
         if status.judgments:
             steps.append((typed("agreement", name), "how far reviewers agree"))
         steps.append((typed("unblind", name), "nothing is open"))
     return steps
+
+
+def _for_a_reviewer(name: str, reviewer: "ReviewerProgress") -> tuple[str, str]:
+    to_go = f"{count(reviewer.total - reviewer.done, 'item')} to go"
+    if reviewer.packet == "out":
+        return typed("merge", name, "FILE"), f"when {reviewer.name}'s packet comes back"
+    if reviewer.packet == "back":
+        return typed("pack", name, "--as", reviewer.name), f"a new packet; {to_go}"
+    return typed("score", name, "--as", reviewer.name), to_go
+
+
+def _for_a_packet(name: str, packet: "Packet", status: "Status", file_name: str) -> tuple[str, str]:
+    if packet.role == "reviewer" and status.open_assignments:
+        return typed("score", name), f"{count(status.open_assignments, 'item')} to go"
+    if packet.role == "adjudicator" and status.open_disputes:
+        return typed("adjudicate", name), f"{count(status.open_disputes, 'dispute')} to go"
+    return typed("merge", packet.name, file_name), "send the file back, for the organiser to run this"
+
+
+def warn_of_namesakes(study: "Study", judges: Iterable[str]) -> None:
+    for name in judges:
+        if study.find_person(name, "reviewer") or study.find_person(name, "adjudicator"):
+            warn(
+                f"A person is called {name} too. The judge's answers are kept "
+                "apart, but readers may mix them up."
+            )

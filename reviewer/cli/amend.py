@@ -6,7 +6,7 @@ from reviewer.cli.printing import next_steps, print_json, prose, say, typed, war
 from reviewer.model.text import count, listed
 
 _EFFECTS = {
-    "reworded": "Answers stand for",
+    "reworded": "Reworded, and not asked again:",
     "changed": "Asked again, as their options changed:",
     "added": "Newly asked:",
     "removed": "No longer counted, though kept on the record:",
@@ -49,6 +49,7 @@ def command(
             for change, effect in _EFFECTS.items():
                 if criteria := getattr(amendment, change):
                     prose(f"{effect} {listed(criteria, 20)}", "  ")
+            say("  All other answers stand.")
             if amendment.reopened:
                 say(f"  Open again: {count(amendment.reopened, 'assignment')}")
             if amendment.not_independent:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from reviewer.cli.advice import warn_of_namesakes
 from reviewer.cli.number_range import NumberRange
 from reviewer.cli.options import PATH, Decorator, as_option, json_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, progress_bar, say, typed
@@ -123,6 +124,7 @@ def command(
         )
         if not as_json:
             judge_text.print_plan(person, definition, plan, prices, context)
+            warn_of_namesakes(study, [person])
         if connection is None:
             if as_json:
                 print_json(judge_text.as_document(person, plan, None, prices))

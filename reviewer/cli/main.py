@@ -79,8 +79,8 @@ def run(arguments: list[str] | None = None) -> int:
     except ReviewerError as error:
         return _fail(f"Error: {error}", error.exit_status)
     except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "reviewer"
-        return _fail(f"Error: {error.format_message()}\n`{command} --help` shows how to use it.", 2)
+        usage = f"{error.ctx.get_usage()}\n`{error.ctx.command_path} --help` tells more." if error.ctx else ""
+        return _fail(f"Error: {error.format_message()}\n{usage}".rstrip(), 2)
     except click.ClickException as error:
         return _fail(f"Error: {error.format_message()}", 2)
     except (click.Abort, KeyboardInterrupt):

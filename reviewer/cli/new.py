@@ -1,16 +1,13 @@
+from pathlib import Path
 from typing import Any
 
 import click
 
+from reviewer.cli.number_range import NumberRange
 from reviewer.cli.options import PATH, names_option, rubric_option, study_argument
-from reviewer.cli.printing import next_steps, print_json, progress_bar, say, typed
+from reviewer.cli.printing import next_steps, print_json, progress_bar, prose, say, typed
 from reviewer.cli.reading import print_summary, reading_options, sources_from
-
-
-def _share(_ctx: click.Context, _param: click.Parameter, share: float) -> float:
-    if not 0 <= share <= 1:
-        raise click.BadParameter("it is a share, from 0 to 1.")
-    return share
+from reviewer.model.errors import ReviewerError
 
 
 def _print_protocol_template(ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
@@ -42,9 +39,8 @@ def _print_protocol_template(ctx: click.Context, _param: click.Parameter, wanted
 @click.option("--guess", is_flag=True, help="Once scores are locked, ask who made each run.")
 @click.option(
     "--human-share",
-    type=float,
+    type=NumberRange(0, 1),
     default=1.0,
-    callback=_share,
     metavar="F",
     help="Give people this share of the tasks, and leave the rest to judges.",
 )
@@ -72,6 +68,10 @@ def command(name: str, rubric_name: str | None, dry_run: bool, as_json: bool, **
     from reviewer.store.location import study_folder
 
     folder = study_folder(name)
+    for word in options["paths"][1:]:
+        if options["reviewers"] and word.isalpha() and not Path(word).exists():
+            cure = "If it is a reviewer, put commas and no spaces between names: --reviewers A,B"
+            raise ReviewerError("there is no such file or folder", cure, word)
     sources = sources_from(*map(options.pop, ("paths", "tasks", "layout", "maps", "sha256", "skip_bad")))
     with progress_bar() as progress:
         summary = make_study(folder, sources, Choices(rubric_name, **options), progress, dry_run)
@@ -80,6 +80,13 @@ def command(name: str, rubric_name: str | None, dry_run: bool, as_json: bool, **
         return
     say("Dry run: nothing was made." if dry_run else f"Made {folder}")
     print_summary(summary, rubric_chosen=rubric_name is None)
+    if options["protocol"] is None and summary.census.systems > 1:
+        prose(
+            "with no --protocol, the result will permit inspection but no ranking. "
+            "--protocol-template prints one; it cannot be added later.",
+            "Claims:  ",
+            dim=True,
+        )
     if dry_run:
         say("\nNext: the same command without --dry-run.")
         return
@@ -88,6 +95,6 @@ def command(name: str, rubric_name: str | None, dry_run: bool, as_json: bool, **
         steps.append((typed("audit", name), "what leaks; not for reviewers' eyes"))
     if busy := [reviewer for reviewer, items in summary.loads.items() if items]:
         steps.append((typed("score", name, "--as", busy[0]), "start scoring"))
-    elif summary.census.items:
+    if summary.for_judges:
         steps.append((typed("judge", "--help"), "have a model score the items"))
     next_steps(*steps or [(typed("status", name), "there is nothing to review")])

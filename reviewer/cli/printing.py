@@ -81,12 +81,15 @@ def typed(*words: object) -> str:
 
 def next_steps(*steps: tuple[str, str], err: bool = False) -> None:
     """How every command ends: (command, what for) pairs. `err` keeps them out of data on standard output."""
-    width = max(len(command) for command, _ in steps)
-    fits = 10 + width + max(len(purpose) for _, purpose in steps) <= shutil.get_terminal_size().columns
+    room = shutil.get_terminal_size().columns - len("Next: " + "  # ")
+    width = max((len(command) for command, why in steps if len(command) + len(why) <= room), default=0)
     click.echo(err=err)
-    for place, (command, purpose) in enumerate(steps):
-        gap = " " * (width - len(command) + 2) if fits else "\n" + " " * 8
-        remark = gap + styled(f"# {purpose}", dim=True) if purpose else ""
+    for place, (command, why) in enumerate(steps):
+        column = next(
+            (start for start in (width, len(command)) if len(command) <= start <= room - len(why)), 0
+        )
+        gap = " " * (column - len(command) + 2) if column else "\n" + " " * 8
+        remark = gap + styled(f"# {one_line(why)}", dim=True) if why else ""
         click.echo(f"{'' if place else 'Next:':<6}{styled(one_line(command), bold=True)}{remark}", err=err)
 
 

@@ -6,9 +6,9 @@ from reviewer.cli.printing import prose
 from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import RatingsTable
 from reviewer.model.text import listed
+from reviewer.store.database import is_database
 from reviewer.store.location import study_folder
 
-_SQLITE = b"SQLite format 3"
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".gz", ".zst"}
 
 
@@ -16,8 +16,7 @@ def table_named(name: str, rubric_name: str | None) -> RatingsTable | None:
     """The table, or None where the name is a study's."""
     path = Path(name)
     if path.is_file():
-        with path.open("rb") as file:
-            is_table = file.read(len(_SQLITE)) != _SQLITE and path.suffix not in (".db", ".packet")
+        is_table = not is_database(path) and path.suffix not in (".db", ".packet")
     else:
         is_table = path.suffix.lower() in _TABLE_SUFFIXES and not (
             path.is_dir() or study_folder(name).is_dir()

@@ -1,5 +1,7 @@
 """What `new` and `add` share: the options for reading sources, and the summary."""
 
+import shutil
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 _MOST_LISTED = 5
 _MOST_SYSTEMS = 40
+_NARROWEST_NAME = 16
 
 _OPTIONS = (
     click.argument("paths", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False)),
@@ -58,6 +61,8 @@ def sources_from(
 
 
 def print_summary(summary: "Summary", rubric_chosen: bool = False) -> None:
+    from reviewer.cli.plots import shortened
+
     census = summary.census
     say(
         f"{count(census.runs, 'run')} ({census.empty_runs:,} empty), "
@@ -70,6 +75,10 @@ def print_summary(summary: "Summary", rubric_chosen: bool = False) -> None:
         name for name in ("unreviewed", "unpaired") if any(getattr(row, name) for row in summary.systems)
     ]
     rows = [[getattr(row, name) for name in columns] for row in summary.systems]
+    room = shutil.get_terminal_size().columns - sum(len(name) + 2 for name in columns[1:]) - len("  00")
+    short = [shortened(row[0], max(room, _NARROWEST_NAME)) for row in rows]
+    if sys.stdout.isatty() and len(set(short)) == len(rows):
+        rows = [[name, *row[1:]] for name, row in zip(short, rows, strict=True)]
     table([name.capitalize() for name in columns], rows[:_MOST_SYSTEMS])
     if len(rows) > _MOST_SYSTEMS:
         say(f"  and {len(rows) - _MOST_SYSTEMS:,} more; --json lists them all", dim=True)
@@ -79,7 +88,8 @@ def print_summary(summary: "Summary", rubric_chosen: bool = False) -> None:
     prose(summary.rubric + picked, "Rubric:  ")
     loads = ", ".join(f"{name} {items:,}" for name, items in summary.loads.items())
     practice = f", after {count(summary.practice_items, 'practice item')}" if summary.practice_items else ""
-    prose(f"{count(census.items, 'item')} to review: {loads}{practice}", "Plan:    ")
+    rest = f"; {summary.for_judges:,} are left to model judges" if summary.for_judges else ""
+    prose(f"{count(census.items, 'item')} to review: {loads}{practice}{rest}", "Plan:    ")
     if summary.audit:
         prose(summary.audit.verdict, "Audit:   ", **({"fg": "yellow"} if summary.audit.leak else {}))
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from reviewer.review.progress import ReviewerProgress, Status
     from reviewer.store.study import Study
 
-_BAR = 20
+_BAR = 16
 
 
 @click.command()
@@ -52,9 +52,8 @@ def _print_status(study: "Study", status: "Status") -> None:
         f"{one_line(rubric.version)} · {state}",
         bold=True,
     )
-    aside = f"{census.empty_runs:,} empty" + f", {census.unreviewed_runs:,} unreviewed" * bool(
-        census.unreviewed_runs
-    )
+    aside = f"{census.empty_runs:,} empty"
+    aside += f", {census.unreviewed_runs:,} unreviewed" if census.unreviewed_runs else ""
     prose(
         f"{count(census.runs, 'run')} ({aside}), "
         f"{count(census.tasks, 'task')}, {count(census.systems, 'system')}; "
@@ -62,8 +61,7 @@ def _print_status(study: "Study", status: "Status") -> None:
     )
     if status.reviewers:
         say()
-        practised = any(reviewer.practice_asked for reviewer in status.reviewers)
-        table(("Reviewer", "Done", "", "Practice" * practised), list(map(_row, status.reviewers)), "<><<")
+        table(("Reviewer", "Done", "", ""), list(map(_row, status.reviewers)), "<><<")
     say()
     for judge, items in status.judges.items():
         say(f"Model judge {one_line(judge)} has answered {count(items, 'item')}.")
@@ -76,7 +74,14 @@ def _print_status(study: "Study", status: "Status") -> None:
 
 def _row(reviewer: "ReviewerProgress") -> tuple[str, ...]:
     bar = ("━" * (_BAR * reviewer.done // reviewer.total)).ljust(_BAR, "─") if reviewer.total else ""
-    practice = (
-        f"{reviewer.practice_right} of {reviewer.practice_asked} right" if reviewer.practice_asked else ""
+    remarks = {
+        f"{reviewer.begun:,} begun": reviewer.begun,
+        "packet out": reviewer.packet == "out",
+        f"practice {reviewer.practice_right} of {reviewer.practice_asked} right": reviewer.practice_asked,
+    }
+    return (
+        reviewer.name,
+        f"{reviewer.done:,} of {reviewer.total:,}",
+        bar,
+        ", ".join(filter(remarks.get, remarks)),
     )
-    return reviewer.name, f"{reviewer.done:,} of {reviewer.total:,}", bar, practice

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -39,12 +39,18 @@ class _Group(NamedTuple):
 
 @dataclass
 class Imported:
-    recorded: int = 0  # judgments or rulings
-    revised: int = 0  # of those, the ones that supersede an earlier one
-    unchanged: int = 0
-    incomplete: int = 0  # judgments that lack a required answer, whose assignment stays open
+    """As in `status`, one person's judgments of one item count once, whatever their stages."""
+
+    recorded: set[object] = field(default_factory=set)  # judgments or rulings
+    revised: set[object] = field(default_factory=set)  # of those, the ones that change an earlier answer
+    unchanged: set[object] = field(default_factory=set)
+    incomplete: set[object] = field(default_factory=set)  # lack a required answer, and so stay open
     without_notes: int = 0  # answers that on screen would have needed a note
     left_out: int = 0  # rows on runs that are empty or came without content
+
+    def to_json(self) -> dict[str, int]:
+        counts = vars(self) | {"unchanged": self.unchanged - self.recorded}
+        return {name: each if isinstance(each, int) else len(each) for name, each in counts.items()}
 
 
 def import_ratings(
@@ -75,7 +81,7 @@ def import_ratings(
         if tally.recorded:
             if used_key:
                 note_key_read(study, "import")
-            study.log.append(event("imported", {"role": role, "recorded": tally.recorded}))
+            study.log.append(event("imported", {"role": role, "recorded": len(tally.recorded)}))
             refresh_disputes(study)
     return tally
 
@@ -126,12 +132,14 @@ def _submission(
     notes = {**carried.notes, **{row.criterion: row.note for row in rows if row.note}}
     sheet = Sheet(answers, notes, carried.line_notes, carried.flag)
     if [replace(each, seconds=0.0) for each in earlier] == [sheet]:
-        tally.unchanged += 1
+        tally.unchanged.add((author, item.code))
         return None
     lacking = [gap.needs for gap in gaps(revisions.by_stage[stage], sheet)]
-    tally.recorded += 1
-    tally.revised += bool(earlier)
-    tally.incomplete += "answer" in lacking
+    tally.recorded.add((author, item.code))
+    if any(answers[name] != answer for name, answer in carried.answers.items()):
+        tally.revised.add((author, item.code))
+    if "answer" in lacking:
+        tally.incomplete.add((author, item.code))
     tally.without_notes += lacking.count("note")
     return Submission(author, item, stage, sheet)
 
@@ -146,7 +154,7 @@ def _import_rulings(
         answer = None if row.answer == UNSCORABLE and not is_option else row.answer
         held = standing.in_force.get(row.criterion)
         if held and (held.author, held.answer, held.reason) == (author, answer, row.note.strip()):
-            tally.unchanged += 1
+            tally.unchanged.add(held.id)
             continue
         try:
             if not row.note.strip():
@@ -164,8 +172,9 @@ def _import_rulings(
             )
         except ReviewerError as error:
             raise error.at(_place(table, row)) from None
-        tally.recorded += 1
-        tally.revised += bool(ruling.supersedes)
+        tally.recorded.add(ruling.id)
+        if ruling.supersedes:
+            tally.revised.add(ruling.id)
 
 
 def _find_people(study: Study, table: RatingsTable, role: Role) -> dict[str, str]:

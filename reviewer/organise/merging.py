@@ -11,6 +11,7 @@ from reviewer.review.opinions import opinion_of
 from reviewer.review.queue import refresh_disputes
 from reviewer.review.standing import standing_of
 from reviewer.review.submit import update_progress
+from reviewer.store.database import is_database
 from reviewer.store.entries import Entry, event, judgment_from, ruling_from
 from reviewer.store.integrity import check_record
 from reviewer.store.study import Packet, Study
@@ -53,31 +54,39 @@ def merge(study: Study, files: Sequence[Path]) -> tuple[list[Merged], list[Clash
 def _merge_one(study: Study, file: Path) -> tuple[Merged, list[Entry]]:
     if not file.is_file():
         raise ReviewerError("there is no such file", "Give the packet that came back.", str(file))
+    if not is_database(file):
+        raise ReviewerError(
+            "this is not a packet", "A table of ratings goes in with `reviewer import`.", str(file)
+        )
     with Study.open(file.absolute(), packets=True) as packet, packet.transaction(write=False):
+        if packet.packet and packet.id != study.id:
+            cause = f'this packet is of another study, "{packet.packet.name}"'
+            raise ReviewerError(cause, "Nothing was merged. Name that study instead.", str(file))
         try:
             label = _check_packet(study, packet)
             own = _own_entries(study, packet, label)
             new = [entry for entry in own if study.log.find(entry.id) is None]
-            outdated = sum(_check_entry(study, entry) < study.revisions.number for entry in new)
+            outdated = len({e.item for e in new if _check_entry(study, e) < study.revisions.number})
         except ReviewerError as error:
             raise ReviewerError(error.cause, _ASK_AGAIN, str(file)) from None
-    answers = [entry for entry in own if entry.kind == _MAY_BRING[label.role][0]]
-    new_answers = sum(entry.kind == _MAY_BRING[label.role][0] for entry in new)
+    kind = _MAY_BRING[label.role][0]
+    # As in `status`, one reviewer's judgments of one item count once, whatever their stages.
+    known, fresh = (
+        {e.item if kind == "judgment" else e.id for e in each if e.kind == kind} for each in (own, new)
+    )
     if new:
         # After a restore from an older backup, the study may not know the person whom it packed for.
         study.enrol(label.holder, label.role)
         study.log.append(
-            *new, event("merged", {"packet": label.id, "new": new_answers}, label.holder, label.role)
+            *new, event("merged", {"packet": label.id, "new": len(fresh)}, label.holder, label.role)
         )
-    return Merged(str(file), label.holder, label.role, new_answers, len(answers) - new_answers, outdated), own
+    return Merged(str(file), label.holder, label.role, len(fresh), len(known - fresh), outdated), own
 
 
 def _check_packet(study: Study, packet: Study) -> Packet:
     label = packet.packet
     if label is None or label.role not in _MAY_BRING:
         raise ReviewerError("this is a study, not a packet")
-    if packet.id != study.id:
-        raise ReviewerError(f'this packet is of another study ("{label.name}")')
     chain = check_record(packet)
     for sent in study.log.entries("packed"):
         data = sent.data

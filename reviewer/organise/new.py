@@ -110,7 +110,8 @@ def _fill(
     blind_unpaired(key, blinder, gathered.labels, recipes)
     practice_items = store_practice(study, key, gathered.survey.names, rubric, design.pairs)
     rng = draw(key, "plan")
-    start_lists(study, deal(items, roster, design, rng), design, rubric.stages[0], rng)
+    shares = deal(items, roster, design, rng)
+    start_lists(study, shares, design, rubric.stages[0], rng)
 
     intake = replace(
         gathered.intake, warnings=[*blinder.warnings, *_about_protocol(key, gathered.survey.systems)]
@@ -125,7 +126,11 @@ def _fill(
     study.log.append(event("rubric", {"rubric": rubric.document}))
     for name in roster.reviewers:
         study.enrol(name, "reviewer")
-    return Summary(census, systems, intake, census.runs, rubric.name, loads_of(study), None, practice_items)
+    for_judges = len(items) - sum(map(len, shares.values())) // roster.per_item
+    loads = loads_of(study)
+    return Summary(
+        census, systems, intake, census.runs, rubric.name, loads, None, practice_items, (), for_judges
+    )
 
 
 def _about_protocol(key: Key, systems: Collection[str]) -> list[str]:

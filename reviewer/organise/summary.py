@@ -32,6 +32,7 @@ class Summary:
     audit: Audit | None
     practice_items: int = 0
     already_read: Sequence[str] = ()
+    for_judges: int = 0  # items that --human-share gave to nobody
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -40,6 +41,7 @@ class Summary:
             "by_system": [row._asdict() for row in self.systems],
             "rubric": self.rubric,
             "reviewers": self.loads,
+            "for_judges": self.for_judges,
             "practice_items": self.practice_items,
             **{name: found for name, found in vars(self.intake).items() if name != "files"},
             "already_read": self.already_read,

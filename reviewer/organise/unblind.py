@@ -22,7 +22,8 @@ def unblind(study: Study, key: Key, early: str | None = None) -> bool:
         if unfinished and early is None:
             raise ReviewerError(
                 f"work is still open: {listed(unfinished)}",
-                "`reviewer status` says whose. To unblind anyway, on the record, pass --early REASON.",
+                "`reviewer status` says whose, and which packets are out. To unblind "
+                "anyway, on the record, pass --early REASON.",
                 str(study.path.parent),
             )
         data = {

@@ -1,7 +1,7 @@
 """How far a study has come. Counts only: it reads nobody's answers but to count disputes."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from reviewer.review.practice import practice_score
 from reviewer.review.queue import count_open_disputes
@@ -12,6 +12,8 @@ class ReviewerProgress(NamedTuple):
     name: str
     done: int
     total: int
+    begun: int  # have answers, but still owe some: a later stage, or a criterion that was amended
+    packet: Literal["", "out", "back"]  # their latest one, if they work by packet
     practice_right: int
     practice_asked: int
 
@@ -49,18 +51,31 @@ class Status:
 def status_of(study: Study) -> Status:
     disputes = count_open_disputes(study)
     with study.transaction(write=False):
-        reviewers = []
+        reviewers, judged = [], study.log.items_judged("reviewer")
         for name in study.people("reviewer"):
             total = study.assignments.total(name)
             done = total - study.assignments.unfinished(name)
-            reviewers.append(ReviewerProgress(name, done, total, *practice_score(study, name)))
+            begun = min(max(judged.get(name, 0) - done, 0), total - done)
+            reviewers.append(
+                ReviewerProgress(
+                    name, done, total, begun, _packet_of(study, name), *practice_score(study, name)
+                )
+            )
         return Status(
             census=study.census,
             reviewers=tuple(reviewers),
             judges=study.log.items_judged("judge"),
-            judgments=sum(study.log.items_judged("reviewer").values()),
+            judgments=sum(judged.values()),
             open_disputes=disputes,
             ruled_items=len(study.log.items_with("ruling")),
             unblinded=study.unblinded,
             head=study.log.head,
         )
+
+
+def _packet_of(study: Study, name: str) -> Literal["", "out", "back"]:
+    sent = study.log.entries("packed", role="reviewer", author=name)
+    if not sent:
+        return ""
+    returned = {entry.data["packet"] for entry in study.log.entries("merged", role="reviewer", author=name)}
+    return "back" if sent[-1].data["packet"] in returned else "out"

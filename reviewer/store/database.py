@@ -12,6 +12,7 @@ from reviewer.model.errors import ReviewerError
 
 # Long enough to wait out a large import; a shorter wait would turn a queue into an error.
 BUSY_SECONDS = 180
+_MAGIC = b"SQLite format 3\0"
 _BULK_CACHE_KB = 24_000
 
 _KEPT = "Everything saved before this is safe."
@@ -29,6 +30,11 @@ _FAULTS = {
 
 class StorageError(ReviewerError):
     """The file could not be read or written. The transaction under way was undone."""
+
+
+def is_database(file: Path) -> bool:
+    with file.open("rb") as opened:
+        return opened.read(len(_MAGIC)) == _MAGIC
 
 
 class Database:

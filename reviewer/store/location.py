@@ -9,6 +9,7 @@ from reviewer.model.text import listed
 SESSIONS = Path("sessions")
 REVIEW_FILE = "review.db"
 KEY_FILE = "key.db"
+_NONE_HERE = "A name is looked up under the current folder. Give its path, or make it with `reviewer new`."
 
 
 def study_folder(name: str | os.PathLike[str]) -> Path:
@@ -31,7 +32,7 @@ def find_study_file(name: str | os.PathLike[str]) -> Path:
         if candidate.is_file():
             return candidate
     known = [study.name for study in studies_in()]
-    cure = f"Studies here: {listed(known)}." if known else "Make one with `reviewer new` or `reviewer demo`."
+    cure = f"Studies here: {listed(known)}." if known else _NONE_HERE
     raise ReviewerError(
         "there is no such study", did_you_mean(Path(name).name, known) + cure, str(study_folder(name))
     )

@@ -82,3 +82,10 @@ def test_a_change_imported_after_the_steps_opened_is_marked(cli):
 def test_two_rulings_that_differ_in_one_table_are_refused(cli):
     rows = [(RUN, "dee", "solves", "no", "why"), (RUN, "eve", "solves", "yes", "why")]
     assert "rules otherwise than row 2" in cli.rate(cli.study(), rows, "--role", "adjudicator", status=2).err
+
+
+def test_a_judge_with_a_persons_name_is_warned_of(cli):
+    assert (
+        "A person is called Ana too"
+        in cli.rate(cli.study(), [(RUN, "Ana", "solves", "yes")], "--role", "judge").out
+    )

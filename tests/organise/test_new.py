@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import stat
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.driving import SYSTEMS, snapshot, some_runs, sql, write_runs
+from tests.tui.terminal import Terminal
 
 
 def test_the_summary_counts_empty_failed_repeated_and_missing_runs(cli):
@@ -98,7 +100,7 @@ def test_a_dry_run_prints_the_summary_and_makes_nothing(cli):
         (["--pairs", "--rubric", "patch"], "which of two runs"),
         (["--rubric", "preference"], "--pairs"),
         (["--map", "task"], "FIELD=SOURCE_FIELD"),
-        (["--human-share", "nan"], "from 0 to 1"),
+        (["--human-share", "nan"], "not a number"),
         (["--protocol", "none.yaml"], "none.yaml"),
     ],
 )
@@ -207,3 +209,16 @@ def test_reading_commands_change_nothing_and_need_no_key(cli):
 def test_real_runs_are_all_counted(cli, shared_data, folder, expected):
     summary = cli.json("new", "s", shared_data / folder, "--rubric", "patch", "--reviewers", "ana,bo,cy")
     assert [summary[name] for name in ("runs", "empty_runs", "tasks", "systems")] == expected
+
+
+def test_reviewers_with_spaces_between_them_get_a_hint(cli):
+    assert "commas" in cli.refused("new", "s", write_runs("r.jsonl", some_runs()), "--reviewers", "ana", "bo")
+
+
+def test_the_summary_fits_80_columns_whatever_the_systems_are_called(cli):
+    runs = some_runs(systems=[f"{name}/a-long-vendor-name/a-much-longer-model-name-2026" for name in SYSTEMS])
+    with Terminal("new", "s", write_runs("r.jsonl", runs), size=(80, 40)) as terminal:
+        assert terminal.wait_for_exit() == 0
+        assert re.search(
+            r"System +Runs +Empty +Failed +Repeated +Missing *\n +alder-agent\S+ +4 ", terminal.text
+        )

@@ -8,6 +8,7 @@ from reviewer.model.record import Sheet
 from reviewer.review.submit import record_judgment
 from reviewer.store.study import Study
 from tests.driving import (
+    RULES,
     SOLVES,
     SYSTEMS,
     adjudicating,
@@ -191,3 +192,29 @@ def test_what_a_reviewer_wrote_on_recognising_a_system_reaches_no_adjudicator_or
     assert "hunch" not in cli("export", "s").out + cli("export", "s", "--format", "csv", "--long").out
     cli("unblind", "s", "--early", "test")
     assert "hunch" in cli("export", "s").out
+
+
+def test_status_shows_a_packet_that_is_out_and_advises_merging_and_then_packing_again(cli):
+    cli("pack", cli.study(reviewers="ana"), "--as", "ana")
+    out = cli("status", "s").out
+    assert "packet out" in out and "reviewer merge s FILE" in out and "reviewer score" not in out
+    score("s-ana.packet", "ana", most=2)
+    assert "reviewer pack s --as ana" in cli("merge", "s", "s-ana.packet").out
+    assert cli.json("pack", "s", "--as", "ana")["file"] == "s-ana-2.packet"
+
+
+def test_merge_import_and_status_count_a_judgment_alike_whatever_its_stages(cli):
+    runs = some_runs(tasks=1, steps=True)
+    cli.study("--guess", runs=runs, criteria=(SOLVES, RULES))
+    score(pack(cli, "ana"), "ana")
+    assert "3 new judgments" in cli("merge", "s", "ana.packet").out
+    rows = [(run["id"], "bo", *answer) for run in runs for answer in (("solves", "no"), ("rules", "kept"))]
+    assert "Imported 3 judgments." in cli.rate("s", rows).out
+    assert cli.json("status", "s")["judgments"] == 6
+
+
+def test_the_wrong_file_or_role_is_met_with_the_right_command(cli):
+    score(cli.study(), "ana", solves="no")
+    score("s", "bo", solves="yes")
+    assert "reviewer import" in cli.refused("merge", "s", "s-runs.jsonl")
+    assert "--role adjudicator" in cli.refused("pack", "s", "--as", "dee")
