@@ -1,11 +1,12 @@
 """Faults, for real: a crowd of writers, kill -9, a full disk, a read-only folder, a damaged file.
 
-    python -m tests.bench.trials [crowd|kills|full-disk|read-only|damage ...] [--small]
+    python -m tests.bench.trials [crowd|kills|full-disk|read-only|damage|limits ...] [--small]
 
 Each trial asserts what must hold, and prints a line of figures. The test suite runs them with --small.
 """
 
 import argparse
+import gzip
 import importlib
 import multiprocessing
 import os
@@ -21,10 +22,22 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import zstandard
+
 import reviewer
 from reviewer.model.errors import ReviewerError
 from reviewer.model.record import Sheet
-from tests.driving import SOLVES, SYSTEMS, Command, score, scoring, some_runs, write_rubric, write_runs
+from tests.driving import (
+    REVIEWER,
+    SOLVES,
+    SYSTEMS,
+    Command,
+    score,
+    scoring,
+    some_runs,
+    write_rubric,
+    write_runs,
+)
 from tests.tui.terminal import ENTER, Terminal
 
 cli = Command()
@@ -244,7 +257,46 @@ def damage(small):
     return f"no crash, and the file left as found: {dict(outcomes)}"
 
 
-TRIALS = {"crowd": crowd, "kills": kills, "full-disk": full_disk, "read-only": read_only, "damage": damage}
+def limits(small):
+    """Input far past each limit, to a process that is allowed 1 GB of memory and 20 s."""
+    with Path("huge.json").open("wb") as file:
+        file.write(b'[{"task": "t", "system": "s", "output": "' + b"a" * 100_000)
+        file.truncate(600 * 2**20)
+    Path("deep.jsonl").write_text('{"task": "t", "system": "s", "x": ' + "[" * 200_000 + "]" * 200_000 + "}")
+    laughs = [f"l{n}: &l{n} [{', '.join([f'*l{n - 1}' if n else 'ha'] * 9)}]" for n in range(10)]
+    Path("laughs.yaml").write_text("\n".join(laughs))
+    commands = {name: ["new", "s", name] for name in ("huge.json", "deep.jsonl")}
+    commands["laughs.yaml"] = ["rubric", "laughs.yaml"]
+    if not small:
+        write_runs("item.jsonl", [{"task": "t", "system": "s", "output": "a" * 70 * 2**20}])
+        for name, opener in (("bomb.jsonl.gz", gzip.open), ("bomb.jsonl.zst", zstandard.open)):
+            with opener(name, "wb") as file:
+                file.write(b'{"task": "t", "system": "s", "output": "')
+                for _ in range(3 * 1024):
+                    file.write(b"a" * 2**20)
+        commands |= {name: ["new", "s", name] for name in ("item.jsonl", "bomb.jsonl.gz", "bomb.jsonl.zst")}
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    took = {}
+    for name, arguments in commands.items():
+        began = time.perf_counter()
+        result = subprocess.run([*REVIEWER, *arguments], preexec_fn=cap, capture_output=True, text=True)
+        assert result.returncode == 2 and name in result.stderr and not Path("sessions").exists(), result
+        took[name] = f"{time.perf_counter() - began:.1f} s"
+    return f"each refused by name: {took}"
+
+
+TRIALS = {
+    "limits": limits,
+    "crowd": crowd,
+    "kills": kills,
+    "full-disk": full_disk,
+    "read-only": read_only,
+    "damage": damage,
+}
 
 
 def main():

@@ -196,7 +196,7 @@ FAULTS = [
     ("a.csv", "", "it is empty"),
     ("a.csv", "task,system,file\nt1,a,gone.diff\n", 'there is no file "gone.diff"'),
     ("a.jsonl", as_lines([row()]) + '{"task": "t2", "sys', "line 2: the JSON stops half way"),
-    ("a.json", json.dumps([row(), row()], indent=1)[:-2] + ",\n]", "a.json, line 12: this is not valid JSON"),
+    ("a.json", json.dumps([row(), row()], indent=1)[:-2] + "\nx]", "a.json, line 12: this is not valid JSON"),
     ("a.json", json.dumps([row(), 5]), "record 2: it is not a JSON object"),
     ("a.xlsx", as_xlsx(GRID, GRID), "could each be the table"),
     ("a.xlsx", as_xlsx(GRID)[:900], "this workbook is damaged"),

@@ -67,8 +67,9 @@ class OverviewPage(Page):
     def _progress(self, width: int) -> list[Line]:
         reviewers, lines = self._status.reviewers, [[("Progress", "strong")]]
         room = _room(reviewer.name for reviewer in reviewers)
-        for name, done, total, right, asked in reviewers:
-            practice = f"  practice {right} of {asked} right" if asked else ""
+        for each in reviewers:
+            name, done, total, asked = each.name, each.done, each.total, each.practice_asked
+            practice = f"  practice {each.practice_right} of {asked} right" if asked else ""
             bar = meter(done, total, min(width // 4, 30))
             lines.append([*_named(name, room), *bar, (f"  {done:,} of {total:,}", ""), (practice, "muted")])
         judges = self._status.judges.items()
