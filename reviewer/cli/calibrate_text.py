@@ -15,6 +15,7 @@ from reviewer.results.calibration.figures import (
     JudgeCalibration,
     Rate,
 )
+from reviewer.results.calibration.readings import unmeasured
 
 _STANDARDS = {"humans": "people's answers", "reference": "the reference labels"}
 _OWN_FLOOR = f"└ {KEEP_ALL}"
@@ -26,10 +27,14 @@ def print_calibration(found: Calibration, *, brief: bool = False) -> None:
     """`brief` leaves out the confusion tables."""
     prose(f"Measured against {_STANDARDS[found.against]}, on {count(found.items, 'item')}.", bold=True)
     for name, judge in found.judges.items():
-        if facts := _facts(judge):
+        facts = _facts(judge)
+        if judge.is_unmeasured:
+            prose(unmeasured(found.against) + f" ({facts})" * bool(facts), f"  {one_line(name)}: ", fg="red")
+        elif facts:
             prose(facts, f"  {one_line(name)}: ")
-    for criterion in dict.fromkeys(name for judge in found.judges.values() for name in judge.criteria):
-        rows = _rows(found.judges, criterion)
+    measured = {name: judge for name, judge in found.judges.items() if not judge.is_unmeasured}
+    for criterion in dict.fromkeys(name for judge in measured.values() for name in judge.criteria):
+        rows = _rows(measured, criterion)
         say()
         say(one_line(criterion), bold=True)
         _print_table(rows)
@@ -40,20 +45,27 @@ def print_calibration(found: Calibration, *, brief: bool = False) -> None:
             for value, group in groups.items():
                 say()
                 say(one_line(f"{criterion}, {field}: {value} ({count(group.items, 'item')})"), bold=True)
-                _print_table(_rows(group.judges, criterion))
+                _print_table(_rows({name: group.judges[name] for name in measured}, criterion))
     say()
     for note in (*_legend(found), *found.notes):
         prose(note, dim=True)
 
 
 def _legend(found: Calibration) -> Iterator[str]:
-    entries = [figures for judge in found.judges.values() for figures in judge.criteria.values()]
+    entries = [
+        figures
+        for judge in found.judges.values()
+        if not judge.is_unmeasured
+        for figures in judge.criteria.values()
+    ]
     if any(figures.filtering for figures in entries):
         yield "Retention is good items kept, and interception bad items dropped, with 95% intervals beneath."
     if any(figures.filtering and 0 < figures.items < found.items for figures in entries):
         yield f"{_OWN_FLOOR} is the floor on just the items that the judge above it answered."
     if any(figures.beside_people and not figures.filtering for figures in entries):
         yield '"To a person" is kappa against one person at a time: set it beside "Two people".'
+    if any(figures.beside_people for figures in entries):
+        yield "People's kappa is Cohen's, on the judge's items alone: not the alpha of `reviewer agreement`."
     if any(figures.filtering or figures.matches.few for figures in entries) or (entries and found.by):
         yield f"* marks a rate on fewer than {FEW} items."
 
@@ -149,7 +161,7 @@ def _rate(rate: Rate) -> str:
 
 
 def _share(rate: Rate) -> str:
-    return NONE if rate.value is None else f"{'*' if rate.few else ''}{rate.value:.1%}"
+    return NONE if rate.value is None else f"{rate.value:.1%}{'*' * rate.few}"
 
 
 def _interval(rate: Rate) -> str:

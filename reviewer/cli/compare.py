@@ -30,7 +30,6 @@ def command(
 
     Systems are paired by task. A study must be unblinded first.
     """
-    from reviewer.cli.calibrate_text import print_calibration
     from reviewer.cli.compare_text import print_comparison, print_conclusion
     from reviewer.cli.ratings_argument import print_table_notes, table_named, table_notes
     from reviewer.key.key import Key
@@ -42,7 +41,7 @@ def command(
     if table and (judge or key_path):
         option = "--judge" if judge else "--key"
         raise ReviewerError(f"{option} is for a study, and this is a ratings table", "Leave it out.", name)
-    calibrated = []
+    calibrated, stand_in = [], None
     if table:
         found = compare_table(table, by)
     else:
@@ -54,6 +53,9 @@ def command(
                     from reviewer.results.calibration.study import calibrations
 
                     calibrated = calibrations(study, load_dataset(study, key), found.judge)
+            if not judge and any(account.unscored for account in found.systems.values()):
+                answered = study.log.items_judged("judge")
+                stand_in = max(answered, key=answered.__getitem__, default=None)
     if as_json:
         beside = {"calibration": [each.to_json() for each in calibrated]} if found.judge else {}
         print_json(found.to_json() | table_notes(table, by) | beside)
@@ -61,6 +63,8 @@ def command(
     print_comparison(found, full)
     print_table_notes(table, by)
     for calibration in calibrated:
+        from reviewer.cli.calibrate_text import print_calibration
+
         say()
         print_calibration(calibration, brief=True)
     if found.judge and not calibrated:
@@ -72,6 +76,9 @@ def command(
 
     again = given(rubric=rubric_name, by=by, judge=judge, key=key_path)
     steps = [] if full else [(typed("compare", name, *again, "--full"), "every pair, criterion and task")]
+    if stand_in:
+        instead = typed("compare", name, *given(by=by, judge=stand_in, key=key_path))
+        steps.insert(0, (instead, "on this model's answers, as people left runs unscored"))
     if table:
         steps.append((typed("agreement", name, *given(rubric=rubric_name)), "how far the raters agree"))
     else:

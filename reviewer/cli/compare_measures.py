@@ -10,6 +10,7 @@ from reviewer.cli.printing import prose, say, table
 from reviewer.model.numbers import NONE, decimal, p_value
 from reviewer.model.text import count
 from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
+from reviewer.results.compare_remarks import on_differences, on_means
 from reviewer.stats.paired import SIGNIFICANT
 
 FEW_SYSTEMS = 3
@@ -44,7 +45,9 @@ def print_means(measure: Measure, labels: Labels) -> None:
     for name, score in measure.systems.items():
         rows.append(row(labels.long(name), score))
         views = _other_views(measure)
-        rows += [row(how, view.systems[name]) for how, view in views if view.systems[name] != score]
+        rows += [
+            row(how, view.systems[name]) for how, view in views if view.systems[name].differs_from(score)
+        ]
     worst, best = measure.span or (0.0, 1.0)
     what, of = ("Wins", "Pairs") if measure.preference else ("Mean", "Runs")
     axis = Axis(worst, best, [(worst, f"{worst:g}"), (best, f"{best:g}")])
@@ -52,17 +55,20 @@ def print_means(measure: Measure, labels: Labels) -> None:
     if repeats:
         tasks = count(max(score.repeated_tasks for score in measure.systems.values()), "task")
         say(f"  SD is the spread between attempts at one task, from at most {tasks}.", dim=True)
+    if remarks := " ".join(on_means(measure)):
+        prose(remarks, "  ", dim=True)
 
 
 def print_differences(measures: Sequence[Measure], labels: Labels, full: bool, several: bool = False) -> None:
     """One measure with its other views, or several on one plot, each to the scale of its own range."""
+    listed: list[tuple[Measure, Difference]] = []
 
     def row(label: str, measure: Measure, pair: Difference) -> tuple[list[str], Point]:
-        p = p_value(pair.p_holm)
-        scale = (measure.span[1] - measure.span[0] if measure.span else 0) or 1
-        drawn = pair.ci and (pair.ci[0] / scale, pair.ci[1] / scale)
+        listed.append((measure, pair))
+        p, scale, ci = p_value(pair.p_holm), measure.width, measure.possible(pair.ci)
+        drawn = ci and (ci[0] / scale, ci[1] / scale)
         point = Point(pair.difference and pair.difference / scale, drawn, "●" if pair.winner else "○")
-        return [label, *_figures(measure, pair.difference, pair.ci, "+"), f"{pair.tasks:,}", p], point
+        return [label, *_figures(measure, pair.difference, ci, "+"), f"{pair.tasks:,}", p], point
 
     rows: list[tuple[Sequence[str], Point | None]] = []
     for measure in measures:
@@ -87,7 +93,7 @@ def print_differences(measures: Sequence[Measure], labels: Labels, full: bool, s
         not pair.winner and pair.p_holm is not None and pair.p_holm < SIGNIFICANT for pair in shown
     ):
         remarks.append(f"For {count(doubted, 'pair')}, the sign-flip test does not bear out the small p.")
-    if remarks:
+    if remarks := [*remarks, *on_differences(listed)]:
         prose(" ".join(remarks), "  ", dim=True)
 
 
@@ -102,7 +108,7 @@ def _remarks(measure: Measure, full: bool) -> list[str]:
     if len(_shown(measure, full)) < len(measure.pairs):
         clear = sum(bool(pair.winner) for pair in measure.pairs)
         remarks.append(f"Of all {len(measure.pairs):,} pairs, {clear:,} clearly differ.")
-    if sizes := [p.detectable for p in _shown(measure, full) if not p.winner and p.detectable is not None]:
+    if sizes := [size for p in _shown(measure, full) if not p.winner and (size := measure.findable(p))]:
         least = " to ".join(dict.fromkeys(map(measure.figure, (min(sizes), max(sizes)))))
         remarks.append(f"Where inconclusive, the smallest difference that would reliably show is {least}.")
     return remarks

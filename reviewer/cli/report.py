@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @study_argument()
-@output_option("The file to write: .html or .md.", required=True)
+@output_option("The file to write: .html or .md. By default STUDY-report.html.")
 @click.option(
     "--include",
     "extras",
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @click.option("--by", metavar="FIELD", help="Also compare within each value of this field.")
 @key_option
 def command(
-    name: str, output: Path, extras: tuple["Extra", ...], by: str | None, key_path: Path | None
+    name: str, output: Path | None, extras: tuple["Extra", ...], by: str | None, key_path: Path | None
 ) -> None:
     """Write the finding, and all that a sceptical reader needs, as one file.
 
@@ -38,6 +38,7 @@ def command(
     from reviewer.store.study import Study
 
     with Study.open(name) as study, unblinded_key(study, key_path) as key:
+        output = output or Path(f"{study.name}-report.html")
         report = write_report(study, key, output, extras, by)
     prose(one_line(report.finding), bold=True)
     say(f"Wrote {one_line(str(output))}.")

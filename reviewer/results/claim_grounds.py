@@ -1,5 +1,6 @@
 """The facts of a study that decide what may be claimed from it."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,9 @@ from reviewer.review.agreement_study import independent_agreement
 from reviewer.review.standing import Standing
 from reviewer.store.study import Study
 
+# The key keeps this only in the words of the warning that `new` or `add` gave.
+_LACKING = re.compile(r"No run of (.+) has (changes|a final answer|steps), while other systems' runs do\.")
+
 
 @dataclass(frozen=True)
 class Grounds:
@@ -26,12 +30,14 @@ class Grounds:
     judge: str | None = None
     open_disputes: int = 0
     unfinished: int = 0
+    partly_scored: int = 0  # unfinished, with some answer that counts
     changed_after_unblinding: int = 0  # items
     amended_after_unblinding: bool = False
     unreadable: int = 0
     tasks: int = 0
     attempts: frozenset[int] = frozenset()  # how many runs a system has of a task
     late_systems: Sequence[str] = ()
+    lacking: Sequence[tuple[str, ...]] = ()  # systems, and what only other systems' runs showed
     harnesses: int = 0
     models: int = 0
     audit: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by stage
@@ -48,25 +54,31 @@ def table_grounds(table: RatingsTable) -> Grounds:
     return Grounds(False, agreement(table.rubric, table.ratings), sum(n < 2 for n in raters.values()))
 
 
-def study_grounds(study: Study, key: Key, dataset: Dataset, judge: str | None) -> Grounds:
+def study_grounds(
+    study: Study, key: Key, dataset: Dataset, judge: str | None, known: Agreement | None
+) -> Grounds:
     items = [outcome.standing for outcome in dataset.outcomes]
     reviewed = [item for item in items if item.opinions]
     runs = [run for run in dataset.runs.values() if not run.synthetic]
     intakes, last_change = key.intakes(), study.log.latest("rubric", "unblinded")
+    unfinished = [item for item in reviewed if "pending" in [final.basis for final in item.finals.values()]]
+    warnings = dict.fromkeys(warning for intake in intakes for warning in intake.warnings)
     return Grounds(
         is_study=True,
-        agreement=None if judge else independent_agreement(dataset.rubric, reviewed),
+        agreement=None if judge else known or independent_agreement(dataset.rubric, reviewed),
         single_items=sum(map(_lacks_second_opinion, reviewed)),
         protocol=key.get("protocol") or {},
         judge=judge,
         open_disputes=sum(bool(item.disputes) for item in reviewed),
-        unfinished=sum("pending" in [final.basis for final in item.finals.values()] for item in reviewed),
+        unfinished=len(unfinished),
+        partly_scored=sum(any(f.value is not None for f in item.finals.values()) for item in unfinished),
         changed_after_unblinding=sum(map(_changed_after_unblinding, items)),
         amended_after_unblinding=last_change is not None and last_change.kind == "rubric",
         unreadable=sum(len(intake.unreadable) for intake in intakes),
         tasks=len({run.task for run in runs}),
         attempts=frozenset(Counter((run.system, run.task) for run in runs).values()),
         late_systems=sorted({name for intake in intakes for name in intake.late_systems}),
+        lacking=[found.groups() for found in map(_LACKING.match, warnings) if found],
         harnesses=len({run.harness for run in runs} - {""}),
         models=len({run.model for run in runs} - {""}),
         audit=(key.get("audit") or {}).get("stages", {}),

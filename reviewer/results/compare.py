@@ -22,6 +22,7 @@ from reviewer.results.dataset import Dataset, load_dataset, require_unblinded
 from reviewer.results.evidence import Evidence, ScoredRun, study_evidence, table_evidence
 from reviewer.results.overall import overall_of, weighted_criteria
 from reviewer.results.run_fields import field_text
+from reviewer.review.agreement_figures import Agreement
 from reviewer.store.study import Study
 
 NO_VALUE = "(none)"
@@ -29,13 +30,18 @@ _MOST_SPLITS = 200
 
 
 def compare_study(
-    study: Study, key: Key, by: str | None = None, judge: str | None = None, dataset: Dataset | None = None
+    study: Study,
+    key: Key,
+    by: str | None = None,
+    judge: str | None = None,
+    dataset: Dataset | None = None,
+    agreement: Agreement | None = None,
 ) -> Comparison:
-    """With `judge`, on that model's answers alone. `dataset` saves loading the study again."""
+    """With `judge`, on that model's answers alone. `dataset` and `agreement` save working them out again."""
     require_unblinded(study)
     judge = None if judge is None else known_judge(study, judge)
     dataset = dataset or load_dataset(study, key, judge)
-    return _with_splits(study_evidence(dataset), study_grounds(study, key, dataset, judge), by)
+    return _with_splits(study_evidence(dataset), study_grounds(study, key, dataset, judge, agreement), by)
 
 
 def compare_table(table: RatingsTable, by: str | None = None) -> Comparison:

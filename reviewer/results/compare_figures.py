@@ -28,6 +28,10 @@ class Score:
     attempt_sd: float | None = None  # between attempts at one task, pooled over `repeated_tasks`
     repeated_tasks: int = 0
 
+    def differs_from(self, other: "Score") -> bool:
+        """Not by the interval alone, whose method can change with other systems' runs."""
+        return (self.mean, self.runs, self.tasks) != (other.mean, other.runs, other.tasks)
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -83,6 +87,22 @@ class Measure(View):
         """A mean or, with a `sign` of "+", a difference. One more digit shows which side of 0 it is on."""
         digits = self.digits + (not round(value, self.digits) and bool(round(value, self.digits + 1)))
         return f"{value:{sign}z,.{digits}f}".replace("-", "−")
+
+    @property
+    def width(self) -> float:
+        """The largest difference there can be."""
+        return (self.span[1] - self.span[0] if self.span else 0) or 1
+
+    def possible(self, ci: Interval | None) -> Interval | None:
+        """A difference's interval as people read it: t's, on few tasks, runs far off the scale."""
+        return ci and (max(ci[0], -self.width), min(ci[1], self.width))
+
+    def is_boundless(self, ci: Interval | None) -> bool:
+        return self.possible(ci) == (-self.width, self.width)
+
+    def findable(self, pair: Difference) -> float | None:
+        """Its detectable difference, if the scale has room for one so large."""
+        return pair.detectable if pair.detectable is not None and pair.detectable <= self.width else None
 
 
 @dataclass(frozen=True)

@@ -100,9 +100,13 @@ def _lead(measure: Measure, won: list[Difference], topic: str) -> str:
 
 
 def _size(measure: Measure, pair: Difference, sign: int = 1) -> str:
-    low, high = sorted(sign * end for end in pair.ci or (0, 0))
+    low, high = sorted(sign * end for end in measure.possible(pair.ci) or (0, 0))
     interval = f"95% interval {measure.figure(low)} to {measure.figure(high)}, " if pair.ci else ""
-    return f"{measure.figure(sign * (pair.difference or 0.0))} ({interval}{count(pair.tasks, 'task')})"
+    tasks = count(pair.tasks, "task")
+    grounds = (
+        f"{tasks}, too few to say how far off that is" if measure.is_boundless(pair.ci) else interval + tasks
+    )
+    return f"{measure.figure(sign * (pair.difference or 0.0))} ({grounds})"
 
 
 def _survives(won: list[Difference], view: View) -> bool:
@@ -118,6 +122,8 @@ def _inconclusive(measure: Measure, topic: str) -> str:
         why = f"{count(most, 'shared task')} cannot show a difference of any size"
     elif len(measure.pairs) == 1 and pair.p_holm is not None and pair.p_holm < SIGNIFICANT:
         why = "the t test and the sign-flip test disagree"
+    elif found and min(found) > measure.width:
+        why = "this study could not reliably find a difference of any size"
     elif found:
         why = f"the smallest difference that this study could reliably find is {measure.figure(min(found))}"
     else:

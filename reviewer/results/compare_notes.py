@@ -8,6 +8,12 @@ from reviewer.results.claim_grounds import Grounds
 from reviewer.results.compare_figures import Comparison, Measure
 from reviewer.results.overall import weighted_criteria
 
+_UNLIKE = {
+    "changes": "Judged on closing messages or steps, where other systems were judged on diffs",
+    "a final answer": "Judged on steps, where other systems were judged on final answers",
+    "steps": "Judged without steps, where other systems' steps were shown",
+}
+
 
 def notes(found: Comparison, grounds: Grounds, rubric: Rubric, is_split: bool) -> Iterator[str]:
     if is_split:
@@ -18,14 +24,19 @@ def notes(found: Comparison, grounds: Grounds, rubric: Rubric, is_split: bool) -
         yield f"Every figure is model-labelled: it rests on the answers of {found.judge} alone."
     if found.design == "unpaired" and len(systems) > 1:
         yield "This summary is unpaired: a gap between systems may come from their tasks."
+    for names, part in grounds.lacking:
+        yield f"{_UNLIKE[part]}: {names}. A gap may come from that alone."
     if synthetic := sum(account.synthetic for account in systems):
         yield f"Left out of every figure: {count(synthetic, 'synthetic run')}."
     if unscored := sum(account.unscored for account in systems):
         yield f"Left out of the means, for want of a score: {count(unscored, 'run')}."
     if grounds.unreadable:
         yield f"Skipped as unreadable, and in no figure: {count(grounds.unreadable, 'record')}."
-    if grounds.open_disputes or grounds.unfinished:
-        waiting = [(grounds.open_disputes, "in dispute"), (grounds.unfinished, "still awaiting a reviewer")]
+    if grounds.open_disputes or grounds.partly_scored:
+        waiting = [
+            (grounds.open_disputes, "in dispute"),
+            (grounds.partly_scored, "still awaiting a reviewer"),
+        ]
         items = listed(f"{count(number, 'item')} {state}" for number, state in waiting if number)
         yield f"Counted at the mean of the answers so far: {items}."
     if disputed := sum(account.critical_disputed for account in systems):

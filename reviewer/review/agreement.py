@@ -121,7 +121,7 @@ def _figures(question: _Question, reviewers: list[str], full: bool) -> Criterion
         answers=answers.item.size,
         reviewers=int(np.count_nonzero(np.bincount(answers.rater))),
         spread=spread,
-        verdict=_verdict(found.value),
+        verdict=_verdict(found),
         reading=_reading(found, matching or 0.0, spread),
         full=in_full(answers, question.level, question.options, reviewers) if full else None,
     )
@@ -138,10 +138,14 @@ def _spread(question: _Question) -> dict[str, int]:
     return {f"{low}–{high}": int(n) for (low, high), n in zip(pairwise(ends), counts, strict=True)}
 
 
-def _verdict(value: float | None) -> str:
-    if value is None:
+def _verdict(found: Alpha) -> str:
+    if found.value is None:
         return "undefined"
-    return "reliable" if value >= RELIABLE else "tentative" if value >= TENTATIVE else "low"
+    # Perfect agreement never has an interval, however much of it there is.
+    grounded = found.ci or (found.value >= 1 and found.items >= _FEW_ITEMS)
+    if found.value >= RELIABLE and grounded:
+        return "reliable"
+    return "tentative" if found.value >= TENTATIVE else "low"
 
 
 def _reading(found: Alpha, matching: float, spread: dict[str, int]) -> str:
@@ -149,7 +153,11 @@ def _reading(found: Alpha, matching: float, spread: dict[str, int]) -> str:
         return f"Alpha is undefined: {found.undefined}."
     commonest = max(spread, key=spread.__getitem__)
     share = spread[commonest] / sum(spread.values())
-    if found.value >= RELIABLE:
+    if found.value >= 1:
+        reading = "Reviewers agreed on every item."
+    elif found.value >= TENTATIVE and not found.ci:
+        reading = "Reviewers mostly agree here, but nothing shows how far that would hold."
+    elif found.value >= RELIABLE:
         reading = "Reviewers agree well enough to rely on."
     elif found.value >= TENTATIVE:
         reading = "Reviewers agree well enough for tentative conclusions."
@@ -160,12 +168,16 @@ def _reading(found: Alpha, matching: float, spread: dict[str, int]) -> str:
         )
     elif found.value <= 0 or (found.ci and found.ci[0] <= 0):
         reading = "Agreement cannot be told from chance."
+    elif not found.ci:
+        reading = "Agreement is low."
     else:
         reading = "Reviewers agree more than by chance, but too little to rely on one answer."
-    if found.items < _FEW_ITEMS:
-        return f"{reading} This rests on only {count(found.items, 'item')}."
     if found.ci and found.ci[0] < TENTATIVE <= found.value:
-        return f"{reading.removesuffix('.')}, though the interval still allows low agreement."
+        reading = f"{reading.removesuffix('.')}, though the interval still allows low agreement."
+    if found.no_interval:
+        reading += f" There is no interval: {found.no_interval}."
+    if found.items < _FEW_ITEMS:
+        reading += f" This rests on only {count(found.items, 'item')}."
     return reading
 
 

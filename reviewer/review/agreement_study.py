@@ -92,8 +92,9 @@ def _hurried(items: Sequence[Standing]) -> Iterator[str]:
     usual = {name: median(each) for name, each in sorted(times.items()) if len(each) >= _FEWEST_TIMED}
     for name, seconds in usual.items():
         others = [each for other, each in usual.items() if other != name]
-        if seconds < _TOO_FAST_SECONDS or (others and seconds * _TIMES_FASTER < median(others)):
-            beside = f", where the others took {median(others):.1f} s" if others else ""
+        theirs = median(others) if others else 0.0
+        if seconds < _TOO_FAST_SECONDS or seconds * _TIMES_FASTER < theirs:
+            beside = f", where the others took {theirs:.1f} s" if round(theirs, 1) > round(seconds, 1) else ""
             yield (
                 f"{name} was implausibly fast: a median of {seconds:.1f} s over "
                 f"{count(len(times[name]), 'item')}{beside}. Check that the items were read."

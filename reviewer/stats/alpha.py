@@ -26,6 +26,7 @@ class Alpha:
     undefined: str | None = None
     se: float | None = None
     ci: Interval | None = None
+    no_interval: str | None = None  # why a value has none
 
 
 def alpha(answers: Answers, level: Level, task_of_item: Ints | None = None) -> Alpha:
@@ -46,13 +47,18 @@ def alpha(answers: Answers, level: Level, task_of_item: Ints | None = None) -> A
 
     observed, expected, observed_without, expected_without = _LEVELS[level](tally)
     value = 1 - (tally.size - 1) * observed / expected
-    if abs(value) >= 1 or _one_task_holds_all_variation(tally):
-        return Alpha(value, items)
+    unit = "item" if task_of_item is None else "task"
+    if np.count_nonzero(tally.task_sizes) < 2:
+        return Alpha(value, items, no_interval=f"it takes two {unit}s or more")
+    if abs(value) >= 1:
+        return Alpha(value, items, no_interval="alpha is at the end of its range")
+    if _one_task_holds_all_variation(tally):
+        return Alpha(value, items, no_interval=f"but for one {unit}, every answer is the same")
     replicates = 1 - (tally.size - tally.task_sizes - 1) * observed_without / expected_without
     replicates = replicates[tally.task_sizes > 0]
     se = jackknife_error(replicates)
     if se < NEGLIGIBLE:
-        return Alpha(value, items, se=0.0)
+        return Alpha(value, items, se=0.0, no_interval=f"alpha is the same whichever {unit} is left out")
     centre, reach = math.atanh(value), t_quantile(replicates.size - 1) * se / (1 - value**2)
     return Alpha(value, items, None, se, (math.tanh(centre - reach), math.tanh(centre + reach)))
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reviewer.stats.arrays import Floats, Interval
-from reviewer.stats.student import NEGLIGIBLE, NORMAL_975, t_below, t_quantile
+from reviewer.stats.student import NEGLIGIBLE, NORMAL_975, heads_at_most, t_below, t_quantile
 
 SIGNIFICANT = 0.05
 POWER = 0.8
@@ -94,8 +94,6 @@ def paired_passes(differences: Floats, step: float = 1.0) -> Estimate:
 
     The interval adds ½ to each cell of the table (Agresti and Min 2005); the test is McNemar's, exact.
     """
-    from scipy.special import bdtr
-
     if differences.size < 2:
         return mean_of(differences)
     won, lost = int(np.count_nonzero(differences > 0)), int(np.count_nonzero(differences < 0))
@@ -103,7 +101,7 @@ def paired_passes(differences: Floats, step: float = 1.0) -> Estimate:
     centre = (won - lost) / padded
     se = math.sqrt(won + lost + 1 - (won - lost) ** 2 / padded) / padded
     ci = step * max(-1.0, centre - NORMAL_975 * se), step * min(1.0, centre + NORMAL_975 * se)
-    p = 1.0 if won == lost else min(1.0, 2 * float(bdtr(min(won, lost), won + lost, 0.5)))
+    p = 1.0 if won == lost else min(1.0, 2 * heads_at_most(min(won, lost), won + lost))
     return Estimate(step * (won - lost) / differences.size, differences.size, step * se, ci, p)
 
 

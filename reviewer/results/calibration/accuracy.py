@@ -36,7 +36,9 @@ def against_standard(question: Question, judged: Floats, failed: Mask, among: In
     )
     if question.kind == "scale":
         bias = clustered_mean(given - right, task)
-        return replace(figures, bias=bias.value, bias_ci=bias.ci)
+        return replace(
+            figures, bias=bias.value, bias_ci=bias.ci, widest_bias=question.span[1] - question.span[0]
+        )
     if question.kind == "keep-or-drop":
         good, kept = right == question.span[1], given == question.span[1]
         own, floor = _filtering(good, kept, task), _filtering(good, np.ones_like(kept), task)

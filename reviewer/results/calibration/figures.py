@@ -83,6 +83,7 @@ class CriterionCalibration:
     kappa: float | None  # quadratic weights on a scale, else none
     bias: float | None = None  # judge less standard, in the scale's units
     bias_ci: tuple[float, float] | None = None
+    widest_bias: float | None = None  # the width of the scale
     confusion: ConfusionTable | None = None
     filtering: Filtering | None = None
     keep_all: Filtering | None = None  # the floor on this judge's own items
@@ -94,6 +95,13 @@ class CriterionCalibration:
     leanings: tuple[Leaning, ...] = ()  # all that could be tested
     reading: tuple[str, ...] = ()  # sentences, the verdict first; they call the judge "it"
 
+    @property
+    def possible_bias(self) -> tuple[float, float] | None:
+        """Its interval as people read it, cut to what the scale allows."""
+        if not (self.bias_ci and self.widest_bias):
+            return None
+        return max(self.bias_ci[0], -self.widest_bias), min(self.bias_ci[1], self.widest_bias)
+
 
 @dataclass(frozen=True)
 class JudgeCalibration:
@@ -102,6 +110,11 @@ class JudgeCalibration:
     model: str = ""  # none for a command, or for imported answers
     prompt_sha256: str = ""
     failures: Mapping[str, int] = field(default_factory=dict)  # questions still unanswered, by reason
+
+    @property
+    def is_unmeasured(self) -> bool:
+        """A model with no usable answer on any criterion: it gets a sentence, and no rows."""
+        return self.kind == "model" and not any(each.items for each in self.criteria.values())
 
 
 @dataclass(frozen=True)

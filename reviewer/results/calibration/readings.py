@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reviewer.model.numbers import decimal
 from reviewer.model.text import count, listed
 from reviewer.results.calibration.figures import FEW, Against, CriterionCalibration, Filtering, Leaning
 from reviewer.review.agreement_figures import RELIABLE, TENTATIVE
@@ -24,7 +25,7 @@ def reading(
     """`beyond_chance` is how much more often good items are kept than bad ones."""
     standard = _STANDARDS[against]
     if not figures.items:
-        sentences = [f"It cannot be trusted yet: it has no usable answer to set against {standard}."]
+        sentences = [unmeasured(against)]
     elif figures.filtering and figures.keep_all:
         sentences = list(_as_a_filter(figures, figures.filtering, figures.keep_all, beyond_chance))
     else:
@@ -35,6 +36,11 @@ def reading(
     if 0 < figures.items < FEW:
         sentences.append(f"This rests on only {count(figures.items, 'item')}.")
     return (*sentences, *_beside_people(figures), *_leanings(figures, standard))
+
+
+def unmeasured(*against: Against) -> str:
+    standards = " or ".join(_STANDARDS[each] for each in against)
+    return f"It cannot be trusted yet: it has no usable answer to set against {standards}."
 
 
 def _as_a_filter(
@@ -65,7 +71,7 @@ def _as_a_scorer(figures: CriterionCalibration, standard: str) -> Iterator[str]:
         yield f"It and {standard} gave one and the same answer throughout, so kappa is undefined."
     else:
         how = next((words for least, words in _HOW_WELL if kappa >= least), "hardly at all")
-        yield f"It agrees with {standard} {how} (kappa {kappa:z.2f})."
+        yield f"It agrees with {standard} {how} (kappa {decimal(kappa)})."
     if figures.bias and not (figures.bias_ci and figures.bias_ci[0] <= 0 <= figures.bias_ci[1]):
         yield f"It scores {abs(figures.bias):.2f} {'higher' if figures.bias > 0 else 'lower'} on average."
 
@@ -74,8 +80,8 @@ def _beside_people(figures: CriterionCalibration) -> Iterator[str]:
     beside, test = figures.beside_people, figures.alt_test
     if beside and beside.judge_to_human is not None and beside.human_to_human is not None:
         yield (
-            f"Against one person at a time its kappa is {beside.judge_to_human:z.2f}; "
-            f"between two people it is {beside.human_to_human:z.2f}."
+            f"Against one person at a time its kappa is {decimal(beside.judge_to_human)}; "
+            f"between two people it is {decimal(beside.human_to_human)}."
         )
     if test:
         yield (
@@ -104,4 +110,4 @@ def _leanings(figures: CriterionCalibration, standard: str) -> Iterator[str]:
 
 
 def _sized(leaning: Leaning) -> str:
-    return f"{leaning.subject} ({leaning.difference:+.0%} of the scale)"
+    return f"{leaning.subject} ({decimal(leaning.difference * 100, 0, '+')}% of the scale)"

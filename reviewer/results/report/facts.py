@@ -8,14 +8,12 @@ from typing import Any, Literal
 from reviewer.key.key import Key
 from reviewer.model.record import Basis, Judgment
 from reviewer.results.calibration.figures import Calibration
-from reviewer.results.calibration.study import calibrations
 from reviewer.results.compare import compare_study
 from reviewer.results.compare_figures import Comparison
 from reviewer.results.dataset import Dataset, load_dataset, require_unblinded
 from reviewer.results.export.redaction import Redactor, is_simulated
 from reviewer.results.export.said import ruling_state
 from reviewer.results.guess_figures import Guesses
-from reviewer.results.guesses import guesses
 from reviewer.review.agreement_figures import Agreement
 from reviewer.review.agreement_study import study_agreement
 from reviewer.review.standing import Standing, standings
@@ -94,24 +92,33 @@ def gather(study: Study, key: Key | None, extras: Collection[Extra], by: str | N
         require_unblinded(study)
     with study.transaction(write=False):
         head, length = study.log.head, study.log.length
-    dataset = unblinded = None
-    if key:
-        dataset = load_dataset(study, key)
-        comparison = compare_study(study, key, by, dataset=dataset)
-        unblinded = Unblinded(key, dataset, comparison, guesses(dataset), study.latest_data("unblinded"))
+    dataset = load_dataset(study, key) if key else None
     items = [outcome.standing for outcome in dataset.outcomes] if dataset else standings(study)
+    agreement, unblinded = study_agreement(study, items=items), None
+    if key and dataset:
+        comparison = compare_study(study, key, by, dataset=dataset, agreement=agreement)
+        unblinded = Unblinded(key, dataset, comparison, comparison.guesses, study.latest_data("unblinded"))
     return Facts(
         study=study,
         head=head,
         length=length,
         items=items,
         tally=_tally(items),
-        agreement=study_agreement(study, items=items),
-        calibrations=calibrations(study, dataset),
+        agreement=agreement,
+        calibrations=_calibrations(study, dataset),
         redactor=Redactor(study, anonymous="names" not in extras),
         extras=extras,
         unblinded=unblinded,
     )
+
+
+def _calibrations(study: Study, dataset: Dataset | None) -> list[Calibration]:
+    """Most studies have nothing to calibrate, and need not wait for the import."""
+    if not (study.people("judge") or (dataset and any(run.reference for run in dataset.runs.values()))):
+        return []
+    from reviewer.results.calibration.study import calibrations
+
+    return calibrations(study, dataset)
 
 
 def _tally(items: Sequence[Standing]) -> Tally:
@@ -128,7 +135,9 @@ def _tally(items: Sequence[Standing]) -> Tally:
 def _tally_judgments(tally: Tally, item: Standing) -> None:
     """As everywhere, a judgment is one reviewer on one item, whatever its stages and revisions."""
     by_author: dict[str, list[Judgment]] = {}
+    flagged = False
     for judgment in item.judgments:
+        flagged = flagged or bool(judgment.sheet.flag)
         by_author.setdefault(judgment.author, []).append(judgment)
     for author, own in by_author.items():
         effort, first = tally.efforts[author], own[0]
@@ -141,7 +150,7 @@ def _tally_judgments(tally: Tally, item: Standing) -> None:
             scores = [judgment for judgment in own if judgment.stage != "guess"]
             tally.marks.update({mark for judgment in scores for mark in judgment.marks})
             tally.revised += any(judgment.supersedes for judgment in scores)
-    if any(judgment.sheet.flag for judgment in item.judgments):
+    if flagged:
         tally.flags.update(opinion.flag for opinion in item.opinions if opinion.flag)
 
 

@@ -7,6 +7,7 @@ from reviewer.model.text import count, listed
 from reviewer.results.calibration.figures import (
     FEW,
     KEEP_ALL,
+    Against,
     Calibration,
     ConfusionTable,
     CriterionCalibration,
@@ -14,6 +15,7 @@ from reviewer.results.calibration.figures import (
     JudgeCalibration,
     Rate,
 )
+from reviewer.results.calibration.readings import unmeasured
 from reviewer.results.compare import compare_study
 from reviewer.results.report.blocks import (
     MOST_ROWS,
@@ -37,8 +39,8 @@ _MOST_COMPARED = 5
 
 def judges(facts: Facts) -> Iterator[Block]:
     answered = facts.study.log.items_judged("judge")
-    if enrolled := facts.study.people("judge"):
-        scored = listed((f"{name} ({count(answered.get(name, 0), 'item')})" for name in enrolled), 20)
+    if answered:
+        scored = listed((f"{name} ({count(items, 'item')})" for name, items in sorted(answered.items())), 20)
         yield Paragraph(
             f"Model-labelled answers came from {scored}. They are never pooled with people's, "
             "and move no figure outside this section."
@@ -50,6 +52,8 @@ def judges(facts: Facts) -> Iterator[Block]:
         yield Paragraph(
             f"They are not measured here: people have not settled their items, and {reference}.", "warning"
         )
+    if setbacks := list(_setbacks(facts, answered)):
+        yield Bullets(setbacks)
     for calibration in facts.calibrations:
         yield from _calibration(calibration, facts)
     for note in dict.fromkeys(note for calibration in facts.calibrations for note in calibration.notes):
@@ -60,7 +64,11 @@ def judges(facts: Facts) -> Iterator[Block]:
 
 def _calibration(found: Calibration, facts: Facts) -> Iterator[Block]:
     def named(judges: Mapping[str, JudgeCalibration]) -> list[tuple[str, JudgeCalibration]]:
-        renamed = [(facts.redactor.person(n) if j.kind == "reviewer" else n, j) for n, j in judges.items()]
+        renamed = [
+            (facts.redactor.person(n) if j.kind == "reviewer" else n, j)
+            for n, j in judges.items()
+            if not found.judges[n].is_unmeasured
+        ]
         return sorted(
             renamed,
             key=lambda entry: (
@@ -98,7 +106,6 @@ def _calibration(found: Calibration, facts: Facts) -> Iterator[Block]:
         ]
         if tables:
             yield Fold("Which answers are confused", "", tables[:MOST_ROWS])
-    yield Bullets([line for name, judge in everyone for line in _failures(name, judge)])
 
 
 def _figures(everyone: list[tuple[str, JudgeCalibration]], criterion: str) -> Table:
@@ -120,6 +127,7 @@ def _figures(everyone: list[tuple[str, JudgeCalibration]], criterion: str) -> Ta
     else:
         columns = ["Judge", "Same answer", "Kappa", "Bias", "Kappa between people", "Failed"]
         note = "Kappa is weighted on a scale. A bias above 0 is more generous than the standard."
+        note += " People's kappa is Cohen's, on the judge's items alone: not the alpha under “Agreement”."
     few = (
         f" * On fewer than {FEW} items." if any("*" in cell for row in rows for cell in row.cells[1:]) else ""
     )
@@ -137,7 +145,7 @@ def _as_filter(found: Filtering | None, failed: int) -> list[str]:
 
 
 def _as_scorer(each: CriterionCalibration) -> list[str]:
-    bias = decimal(each.bias, sign="+") + (f"\n{interval(each.bias_ci)}" if each.bias_ci else "")
+    bias = decimal(each.bias, sign="+") + (f"\n{interval(each.possible_bias)}" if each.possible_bias else "")
     people = each.beside_people.human_to_human if each.beside_people else None
     return [_rate(each.matches), decimal(each.kappa), bias, decimal(people), whole(each.failed)]
 
@@ -157,9 +165,24 @@ def _confusion(judge: str, found: ConfusionTable) -> Table:
     return table(["Right answer", *found.options], rows, f"The columns are the answers of {judge}.")
 
 
-def _failures(name: str, judge: JudgeCalibration) -> Iterator[str]:
-    if judge.failures:
-        yield f"Calls to {name} that failed: {listed(f'{n:,} {why}' for why, n in judge.failures.items())}."
+def _setbacks(facts: Facts, answered: Mapping[str, int]) -> Iterator[str]:
+    """One line a judge, however many criteria and standards there are."""
+    models: dict[str, dict[Against, JudgeCalibration]] = {}
+    for found in facts.calibrations:
+        for name, judge in found.judges.items():
+            if judge.kind == "model":
+                models.setdefault(name, {})[found.against] = judge
+    for name, by_standard in models.items():
+        unmet = [against for against, judge in by_standard.items() if judge.is_unmeasured]
+        failures = listed(f"{n:,} {why}" for why, n in next(iter(by_standard.values())).failures.items())
+        if unmet:
+            yield f"{name}: {unmeasured(*unmet)}" + f" Calls that failed: {failures}." * bool(failures)
+        elif failures:
+            yield f"Calls to {name} that failed: {failures}."
+    if not models:
+        yield from (
+            f"{name} gave no usable answer." for name in facts.study.people("judge") if name not in answered
+        )
 
 
 def _comparisons(facts: Facts, unblinded: Unblinded, names: list[str]) -> Iterator[Block]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reviewer.model.numbers import NONE, decimal, p_value, whole
 from reviewer.model.text import count
 from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
+from reviewer.results.compare_remarks import on_differences, on_means
 from reviewer.results.report.axes import around_zero, between
 from reviewer.results.report.blocks import Block, Mark, Row, Table, table
 
@@ -38,11 +39,12 @@ def means(measure: Measure) -> Table:
     for name, score in measure.systems.items():
         rows.append(Row(cells(name, score), Mark(score.mean, score.ci)))
         for how, view in _other_views(measure):
-            if (other := view.systems[name]) != score:
+            if (other := view.systems[name]).differs_from(score):
                 rows.append(Row(cells(how, other), Mark(other.mean, other.ci), "aside"))
     worst, best = measure.span or (0.0, 1.0)
     notes = _sides(measure) if measure.preference else [f"From {worst:g} (worst) to {best:g} (best)."]
     notes += ["SD is the spread between repeated attempts at one task."] * repeats
+    notes += on_means(measure)
     what, of = ("Wins", "Pairs") if measure.preference else ("Mean", "Runs")
     columns = ["System", what, "95% interval", of, *["SD"] * repeats]
     return table(columns, rows, " ".join(notes), axis=between(worst, best))
@@ -51,30 +53,38 @@ def means(measure: Measure) -> Table:
 def differences(measure: Measure) -> Table:
     def cells(label: str, pair: Difference) -> list[str]:
         size = NONE if pair.difference is None else measure.figure(pair.difference, "+")
-        return [label, size, _ends(measure, pair.ci), whole(pair.tasks), p_value(pair.p_holm)]
+        return [
+            label,
+            size,
+            _ends(measure, measure.possible(pair.ci)),
+            whole(pair.tasks),
+            p_value(pair.p_holm),
+        ]
 
     def mark(pair: Difference) -> Mark:
-        return Mark(pair.difference, pair.ci, "filled" if pair.winner else "hollow")
+        return Mark(pair.difference, measure.possible(pair.ci), "filled" if pair.winner else "hollow")
 
     # Pairs start with those of the highest mean.
     shown = measure.pairs if len(measure.pairs) <= _MOST_PAIRS else measure.pairs[: len(measure.systems) - 1]
-    rows = []
+    rows, listed = [], list(shown)
     for place, pair in enumerate(shown):
         rows.append(Row(cells(f"{pair.a}\n− {pair.b}", pair), mark(pair)))
         for how, view in _other_views(measure):
             other = view.pairs[place]
             if (other.tasks, other.difference, other.winner) != (pair.tasks, pair.difference, pair.winner):
                 rows.append(Row(cells(how, other), mark(other), "aside"))
+                listed.append(other)
     notes = ["● Clear after Holm's correction. ○ Inconclusive. Right of 0, the first system is ahead."]
     if len(shown) < len(measure.pairs):
         notes.append(f"Only the highest mean's pairs are shown; {verdict(measure)}.")
     undecided = [pair for pair in measure.pairs if not pair.winner]
-    if sizes := [pair.detectable for pair in undecided if pair.detectable is not None]:
+    if sizes := [size for size in map(measure.findable, undecided) if size]:
         least, most = measure.figure(min(sizes)), measure.figure(max(sizes))
         size = least if least == most else f"{least} to {most}, depending on the pair,"
         notes.append(f"Inconclusive is not equal: a difference under {size} is easily missed.")
     if doubted := sum(pair.p_holm is not None and pair.p_holm < 0.05 for pair in undecided):
         notes.append(f"For {count(doubted, 'pair')}, flipping signs does not bear out the small p.")
+    notes += on_differences((measure, pair) for pair in listed)
     columns = ["Difference", "Size", "95% interval", "Tasks", "Holm p"]
     return table(columns, rows, " ".join(notes), axis=around_zero(row.mark for row in rows))
 

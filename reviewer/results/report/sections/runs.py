@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from reviewer.model.numbers import whole
 from reviewer.model.text import count, listed
@@ -88,14 +89,19 @@ def _fates(dataset: Dataset) -> dict[str, str]:
     for standing, own in dataset.outcomes:
         fate = _fate(standing)
         for run in own:
-            fates[run.id] = min(fate, fates.get(run.id, fate), key=_ORDER.__getitem__)
+            if _ORDER[fate] < _ORDER[fates.setdefault(run.id, fate)]:
+                fates[run.id] = fate
     return fates
 
 
 def _fate(standing: Standing) -> str:
     if standing.item.state == "empty":
         return "Unopposed"
-    bases = {final.basis for final in standing.finals.values()}
+    return _fate_of(frozenset([final.basis for final in standing.finals.values()]))
+
+
+@cache
+def _fate_of(bases: frozenset[str]) -> str:
     for basis, fate in _BY_BASIS.items():
         if basis in bases:
             return fate
