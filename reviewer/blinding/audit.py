@@ -4,18 +4,18 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from reviewer.blinding.audit_features import Features
 from reviewer.blinding.audit_sample import AuditSample, pick_audit_sample
-from reviewer.blinding.tells import Tell, describe_tells
+from reviewer.blinding.tells import Tell, describe_tells, likeliest_tells, section_tells
 from reviewer.model.text import count
 from reviewer.stats import leakage
 
-__all__ = ["AuditSample", "StageAudit", "audit_stage", "pick_audit_sample"]
+__all__ = ["AuditSample", "StageAudit", "audit_stage", "pick_audit_sample", "with_section_tells"]
 
 # A study's chance of a false alarm, shared between its stages and between each stage's two tests.
 FALSE_ALARMS = 0.04
@@ -76,7 +76,12 @@ def audit_stage(samples: Sequence[AuditSample], seed: int, stages: int = 1) -> S
         rng = np.random.default_rng(random.Random(seed).getrandbits(64))
         labellings = leakage.shuffle_within(labels, strata, _SHUFFLES, rng)
         guessing = leakage.guess_labels(features.matrix, features.weights, labellings, folds)
-        markers = leakage.find_markers(features.matrix, labellings, strata, threshold)
+        ranked = leakage.find_markers(features.matrix, labellings, strata, level=1)
+        markers = [marker for marker in ranked if marker.p <= threshold + 1e-9]
+        leak = guessing.p <= threshold or bool(markers)
+        tells = describe_tells(markers, features, kept, names)
+        if leak and not tells:
+            tells = likeliest_tells(ranked, features, kept, names)
         if len(names) < systems:
             note += f" Left out, with too few runs to learn from: {count(systems - len(names), 'system')}."
         return StageAudit(
@@ -86,13 +91,23 @@ def audit_stage(samples: Sequence[AuditSample], seed: int, stages: int = 1) -> S
             shuffled=guessing.shuffled,
             p=guessing.p,
             threshold=threshold,
-            tells=describe_tells(markers, features, kept, names),
-            leak=guessing.p <= threshold or bool(markers),
+            tells=tells,
+            leak=leak,
             folds="task" if tasks > 1 else "attempt",
             note=note.strip() or None,
         )
     reason = f"too few tasks to tell a leak from luck ({count(runs, 'run')} of {count(tasks, 'task')})"
     return StageAudit(runs, tasks, systems, undefined=reason)
+
+
+def with_section_tells(audit: StageAudit, samples: Sequence[AuditSample], is_whole: bool) -> StageAudit:
+    """A section that one system never has is a leak in a study of any size.
+
+    Unless the samples are the whole study, a rare section may be missing from them by chance."""
+    seen = section_tells(samples, least_share=0 if is_whole else 0.5)
+    tested = {tell.text for tell in audit.tells}
+    tells = (*(tell for tell in seen if tell.text not in tested), *audit.tells)
+    return replace(audit, tells=tells, leak=audit.leak or bool(seen))
 
 
 def _counts(samples: Sequence[AuditSample]) -> tuple[int, int, int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from reviewer.blinding.plan import PlanItem, group_by_task
 from reviewer.blinding.traits import traits_of
-from reviewer.model.item import Section
+from reviewer.model.item import Section, Stage
 
 MOST_RUNS = 1_200
 MOST_CHARACTERS = 12_000  # of each run's stage
@@ -17,11 +17,14 @@ _WINDOWS = 6
 class AuditSample:
     """One stage of one run, cut down at once to its traits and a bounded part of its text."""
 
-    __slots__ = ("system", "task", "text", "traits")
+    __slots__ = ("own_sections", "system", "task", "text", "traits")
 
-    def __init__(self, task: str, system: str, sections: Iterable[Section]) -> None:
+    def __init__(self, task: str, system: str, sections: Iterable[Section], stage: Stage = "product") -> None:
         own = [section for section in sections if section.kind != "task"]
         self.task, self.system = task, system
+        # What this stage is about. Prose is left out: it stands in for a change, run by run.
+        kinds = ("steps",) if stage == "process" else ("diff", "facts", "steps")
+        self.own_sections = {section.title for section in own if section.kind in kinds}
         self.traits = tuple(sorted({trait for section in own for trait in traits_of(section)}))
         texts, room = [], MOST_CHARACTERS
         for left, section in zip(range(len(own), 0, -1), sorted(own, key=lambda s: len(s.text)), strict=True):

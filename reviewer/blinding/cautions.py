@@ -1,5 +1,7 @@
 """What the organiser should hear before anyone starts: where the blind or the items fall short."""
 
+import re
+import shlex
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
@@ -7,6 +9,12 @@ from reviewer.blinding.fields import IDENTITY
 from reviewer.blinding.survey import FEW_VALUES, Survey, SystemFacts
 from reviewer.model.errors import did_you_mean
 from reviewer.model.text import count, listed, one_line
+
+_EVEN_OUT = {
+    "change": "Put each run's diff beside its transcript, under the same stem, or leave that system out.",
+    "steps": "Add its transcripts, or use a rubric with no process criteria.",
+    "answer": "Give its answers in a run table's `output`, or leave that system out.",
+}
 
 
 def lone_tasks(survey: Survey) -> set[str]:
@@ -30,12 +38,13 @@ def systems_apart(survey: Survey) -> list[list[str]]:
     return sorted(names for names, _ in groups) if len(groups) > 1 else []
 
 
-def about_tasks(survey: Survey, without_prompt: Collection[str]) -> Iterator[str]:
+def about_tasks(survey: Survey, without_prompt: Collection[str], in_table: Collection[str]) -> Iterator[str]:
     if without_prompt:
         verb = "has" if len(without_prompt) == 1 else "have"
+        cure = _cure_for_prompts(survey, without_prompt, in_table)
         yield (
             f"{count(len(without_prompt), 'task')} {verb} no prompt ({_names(without_prompt, 3)}), "
-            "so reviewers will not know what was asked. Give the prompts with --tasks FILE."
+            f"so reviewers will not know what was asked. {cure}"
         )
     if named := [f"({_names(group, 3)})" for group in systems_apart(survey)]:
         yield (
@@ -43,6 +52,26 @@ def about_tasks(survey: Survey, without_prompt: Collection[str]) -> Iterator[str
             "Their runs cannot be compared task by task, and task names are not shown. If the same tasks "
             "go by different names, name them alike with --layout, --map task=FIELD or a run table."
         )
+
+
+def _cure_for_prompts(survey: Survey, without_prompt: Collection[str], in_table: Collection[str]) -> str:
+    if not in_table:
+        return "Give the prompts with --tasks FILE."
+    tasks = {task for facts in survey.systems.values() for task in facts.tasks}
+    unused, matched = sorted(set(in_table) - tasks), len(tasks.intersection(in_table))
+    if not unused or matched * 2 > len(tasks):
+        return "The tasks table gives none under these names: add a row for each, or rename the runs' tasks."
+    ours = min(without_prompt)
+    theirs = max((name for name in unused if name in ours), key=len, default=unused[0])
+    before, inside, after = ours.partition(theirs)
+    # The first word is most often the system's own.
+    pattern = re.sub(r"^[^\W_]+", "*", before) + "{task}" + after if inside else "{task}/*"
+    return one_line(
+        f"The tasks table matches {matched or 'none'} of the {count(len(tasks), 'task')}: "
+        f'it has names such as "{theirs}", and the runs have "{ours}". '
+        "Take the table's names from the paths with --layout, "
+        f"as in --layout {shlex.quote(pattern)}, or rename the table's tasks."
+    )
 
 
 def about_sections(survey: Survey, process: bool) -> Iterator[str]:
@@ -54,19 +83,22 @@ def about_sections(survey: Survey, process: bool) -> Iterator[str]:
         if 0 < len(lacking) < len(shown) and (process or part == "change"):
             yield (
                 f"No run of {_names(lacking)} has {plural}, while other systems' runs do. "
-                "Reviewers see what there is, which gives the system away."
+                f"Reviewers see what there is, which gives the system away. {_EVEN_OUT[part]}"
             )
     unanswered = [name for name, facts in shown.items() if not facts.parts & {"change", "answer"}]
     if not survey.tasks_with_changes and 0 < len(unanswered) < len(shown):
         yield (
             f"No run of {_names(unanswered)} has a final answer, while other systems' runs do. "
-            "Reviewers see its steps instead, which gives the system away."
+            f"Reviewers see its steps instead, which gives the system away. {_EVEN_OUT['answer']}"
         )
     if process and shown and not any("steps" in facts.parts for facts in shown.values()):
         yield "The rubric asks about the process, but no run has steps."
     bare = [name for name, facts in shown.items() if not facts.details]
     if 0 < len(bare) < len(shown):
-        yield f"No run of {_names(bare)} has the details that other runs show, which gives the system away."
+        yield (
+            f"No run of {_names(bare)} has the details that other runs show, which gives the system away. "
+            "Review it in a study of its own."
+        )
 
 
 def about_fields(survey: Survey, fields: Iterable[str]) -> Iterator[str]:

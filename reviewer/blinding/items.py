@@ -61,7 +61,9 @@ class Blinder:
 
         bare = every_task - survey.prompts.keys() - survey.tasks_of_comments
         self.warnings: list[str] = [
-            *cautions.about_tasks(survey, [t for t in bare if not tasks.get(t, _NO_TASK).prompt.strip()]),
+            *cautions.about_tasks(
+                survey, [t for t in bare if not tasks.get(t, _NO_TASK).prompt.strip()], tasks
+            ),
             *cautions.about_sections(survey, options.process),
             *cautions.about_fields(survey, options.show),
         ]

@@ -3,17 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reviewer.blinding.audit_features import Features
 from reviewer.blinding.audit_sample import AuditSample
 from reviewer.blinding.spans import fold
-from reviewer.blinding.traits import Trait
+from reviewer.blinding.traits import Trait, section_trait
 from reviewer.stats.leakage import Marker
 
 _MOST_TELLS = 20
+_MOST_UNCONFIRMED = 8
 _MOST_OF_A_KIND = 5  # traits, or phrases, for one system
 _SAME_RUNS = 0.6  # Jaccard's index, past which two features are taken for one tell
+_NEAR_BEST = 0.6  # of the strongest marker's strength
 _MOSTLY = 0.9
 _LONGEST_PHRASE = 80
 _RUNS_COMPARED = 40
@@ -25,12 +27,53 @@ class Tell:
     text: str  # what such a run does: "adds a new file", or 'contains "let me check"'
     system: str  # the one that stands out, by doing it more or less than the others
     shares: Mapping[str, float]  # of each system's runs
-    p: float  # adjusted for everything that was tried
+    p: float | None  # adjusted for everything that was tried; None for what is seen without a test
     phrase: str = ""  # the words themselves, where there are some to --hide
+    confirmed: bool = True  # False for one that is not significant alone
+
+
+def likeliest_tells(
+    markers: Sequence[Marker], features: Features, samples: Sequence[AuditSample], systems: Sequence[str]
+) -> tuple[Tell, ...]:
+    """Where to look, when the classifier finds a leak that no one feature proves."""
+
+    def rank(marker: Marker) -> tuple[bool, float, int]:
+        """Small studies tie often. What few runs have, and then a long word, is least likely to be luck."""
+        meaning = features.meaning(marker.feature)
+        longest = 0 if isinstance(meaning, Trait) else max(map(len, meaning))
+        return len(features.holders(marker.feature)) * 2 > len(samples), -round(marker.strength, 3), -longest
+
+    near_best = sorted((m for m in markers if m.strength >= _NEAR_BEST * markers[0].strength), key=rank)
+    tells = _described(near_best, features, samples, systems, _MOST_UNCONFIRMED)
+    return tuple(replace(tell, text=f"{tell.text} (unconfirmed)", confirmed=False) for tell in tells)
+
+
+def section_tells(samples: Sequence[AuditSample], least_share: float) -> tuple[Tell, ...]:
+    """Sections that some systems' runs have and another's never do. The tab shows it, so it needs no test."""
+    runs = Counter(sample.system for sample in samples)
+    having = Counter((title, sample.system) for sample in samples for title in sample.own_sections)
+    tells = []
+    for title in sorted({title for title, _ in having}):
+        shares = {system: having[title, system] / runs[system] for system in sorted(runs)}
+        if min(shares.values()) == 0 and max(shares.values()) >= least_share:
+            tells.append(Tell(section_trait(title).text, max(shares, key=shares.__getitem__), shares, None))
+    return tuple(tells)
 
 
 def describe_tells(
     markers: Sequence[Marker], features: Features, samples: Sequence[AuditSample], systems: Sequence[str]
+) -> tuple[Tell, ...]:
+    # Traits go first: "adds a new file" says more than the words "dev null" that come with it.
+    in_order = sorted(markers, key=lambda marker: not isinstance(features.meaning(marker.feature), Trait))
+    return _described(in_order, features, samples, systems, _MOST_TELLS)
+
+
+def _described(
+    markers: Sequence[Marker],
+    features: Features,
+    samples: Sequence[AuditSample],
+    systems: Sequence[str],
+    most: int,
 ) -> tuple[Tell, ...]:
     """Strongest first. Every system that stands out gets its turn before any gets another."""
     runs = Counter(sample.system for sample in samples)
@@ -38,8 +81,7 @@ def describe_tells(
     covered: list[frozenset[int]] = []
     told: Counter[tuple[int, bool]] = Counter()
     chosen: list[tuple[int, Marker, dict[str, float]]] = []
-    # Traits go first: "adds a new file" says more than the words "dev null" that come with it.
-    for marker in sorted(markers, key=lambda m: not isinstance(features.meaning(m.feature), Trait)):
+    for marker in markers:
         meaning = features.meaning(marker.feature)
         kind = marker.label, isinstance(meaning, Trait)
         if told[kind] == _MOST_OF_A_KIND:
@@ -61,7 +103,7 @@ def describe_tells(
 
     chosen.sort(key=lambda turn: (turn[0], -turn[1].strength))
     tells = []
-    for _, marker, shares in sorted(chosen[:_MOST_TELLS], key=lambda turn: -turn[1].strength):
+    for _, marker, shares in sorted(chosen[:most], key=lambda turn: -turn[1].strength):
         system, meaning = systems[marker.label], features.meaning(marker.feature)
         if isinstance(meaning, Trait):
             tells.append(Tell(meaning.text, system, shares, marker.p))

@@ -37,9 +37,13 @@ _IN_PROSE = {
 }
 
 
+def section_trait(title: str) -> Trait:
+    return Trait(title.lower(), f'has the section "{title}"')
+
+
 def traits_of(section: Section) -> Iterator[Trait]:
     name = section.title.lower()
-    yield Trait(name, f'has the section "{section.title}"')
+    yield section_trait(section.title)
     if HIDDEN in section.text:
         yield Trait("mask", f"has a masked word, {HIDDEN}")
     text = "\n" + section.text

@@ -49,6 +49,8 @@ def command(name: str, strict: bool, key_path: Path | None, as_json: bool) -> No
             _print_stage(title, stage)
         prose(audit.verdict, "Verdict: ", bold=True)
         phrases = [tell["phrase"] for stage in stages.values() for tell in stage["tells"] if tell["phrase"]]
+        if audit.leak:
+            _print_remedies(stages, frozen)
         steps = [(typed("status", name), "go on with the study")]
         if phrases and not frozen:
             steps.insert(
@@ -69,11 +71,34 @@ def _named(stage: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
     return stage | {"tells": tells}
 
 
+def _print_remedies(stages: dict[str, dict[str, Any]], frozen: bool) -> None:
+    tells = [tell for stage in stages.values() for tell in stage["tells"]]
+    remedies = {
+        "Mask words that have no bearing on quality, with `reblind --hide WORD`.": (
+            not frozen and any(tell["phrase"] for tell in tells)
+        ),
+        "Make the study again from runs that all have the same parts: a change, an answer or steps.": any(
+            tell["text"].startswith("has the section") for tell in tells
+        ),
+        "Make it again with a rubric that has no process criteria, so that steps stay hidden.": (
+            stages.get("process", _NO_PROCESS_STAGE)["leak"]
+        ),
+        "Make it again with --guess, to measure whether reviewers can tell too.": True,
+        "Go on, and report the leak with the results. `report` includes this audit.": True,
+    }
+    say()
+    say("What you can do", bold=True)
+    for remedy, applies in remedies.items():
+        if applies:
+            prose(remedy, "  • ")
+
+
 def _print_stage(title: str, stage: dict[str, Any]) -> None:
-    found = "not measured" if stage["undefined"] else "leak found" if stage["leak"] else "no leak found"
+    found = "leak found" if stage["leak"] else "not measured" if stage["undefined"] else "no leak found"
     say(f"{title.capitalize()} stage: {found}", bold=True)
     if stage["undefined"]:
-        prose(stage["undefined"].capitalize() + ".", "  ")
+        plain = " The sections below give systems away without a test." * stage["leak"]
+        prose(f"{stage['undefined'].capitalize()}.{plain}", "  ")
     else:
         prose(
             f"On {count(stage['runs'], 'run')} of "
@@ -84,6 +109,10 @@ def _print_stage(title: str, stage: dict[str, Any]) -> None:
         )
     if stage["note"]:
         prose(stage["note"], "  ")
+    if not all(tell["confirmed"] for tell in stage["tells"]):
+        prose(
+            "An unconfirmed tell is one of the likeliest, but is not significant alone: it may be luck.", "  "
+        )
     if stage["tells"]:
         say()
     for tell in stage["tells"]:

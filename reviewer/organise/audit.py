@@ -41,7 +41,7 @@ class Audit:
 
 def run_audit(study: Study, key: Key, progress: Progress) -> Audit:
     """Measure, and keep the result in the key."""
-    from reviewer.blinding.audit import audit_stage
+    from reviewer.blinding.audit import audit_stage, with_section_tells
 
     rng = random.Random(f"{key.get('seed')}/audit")
     systems = key.systems_by_run()
@@ -66,10 +66,13 @@ def run_audit(study: Study, key: Key, progress: Progress) -> Audit:
         sections = [section for section in study.items.get(code).sections if section.side == side_shown]
         for stage in stages:
             seen = visible_stages(study, stage)
-            samples[stage].append(AuditSample(task, system, [s for s in sections if s.stage in seen]))
+            samples[stage].append(AuditSample(task, system, [s for s in sections if s.stage in seen], stage))
 
     seed = rng.getrandbits(32)
-    results = {str(stage): audit_stage(samples[stage], seed, len(stages)).to_json() for stage in stages}
+    results = {}
+    for stage, read in samples.items():
+        tested = audit_stage(read, seed, len(stages))
+        results[str(stage)] = with_section_tells(tested, read, len(places) == len(shown)).to_json()
     audit = Audit(results, {number: name for name, number in numbered.items()})
     key.set("audit", vars(audit))
     return audit

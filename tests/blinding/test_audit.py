@@ -12,6 +12,7 @@ from reviewer.blinding.plan import PlanItem
 from reviewer.model.item import Section
 from reviewer.stats import leakage
 from tests.blinding.runs import edit, new_file
+from tests.driving import write_runs
 
 SYSTEMS = ("System 1", "System 2", "System 3")
 WORDS = [a + b + c for a in "bdfgkl" for b in "aeiou" for c in "mnprst"]
@@ -137,3 +138,33 @@ def test_the_shortcut_for_held_out_folds_matches_refitting():
     labellings = leakage.shuffle_within(labels, folds, 9, rng)
     guessing = leakage.guess_labels(sparse.csc_array(features.astype(float)), np.ones(30), labellings, folds)
     assert guessing.accuracy == pytest.approx(right / 60)
+
+
+def test_a_leak_that_no_one_feature_proves_lists_the_likeliest_as_unconfirmed(cli, shared_data):
+    cli("new", "five", shared_data / "runs/five-harnesses", "--seed", 1)
+    stages = cli.json("audit", "five")["stages"]
+    assert (stages["product"]["leak"], stages["product"]["tells"]) == (False, [])
+    assert stages["process"]["leak"] and not any(tell["confirmed"] for tell in stages["process"]["tells"])
+    said = " ".join(cli("audit", "five").out.split())
+    for words in ("agent_deps_mount", "(unconfirmed)", "--hide", "no process criteria", "--guess", "report"):
+        assert words in said
+
+
+def test_no_tell_is_offered_where_no_leak_is_found():
+    audits = [audit_stage(study(8, seed=seed), seed) for seed in range(10)]
+    assert {audit.tells for audit in audits if not audit.leak} == {()}
+
+
+def test_a_section_that_one_system_never_has_is_a_leak_however_few_the_tasks(cli):
+    runs = [
+        {"task": task, "system": system, field: text}
+        for task in "12"
+        for system, field, text in (("alder", "diff", edit("mended")), ("birch", "output", "Done."))
+    ]
+    made = " ".join("".join(cli("new", "s", write_runs("runs.jsonl", runs))[1:]).split())
+    assert "a leak remains: systems can be told apart by the work product" in made
+    assert "diff beside its transcript" in made
+    stage = cli.json("audit", "s")["stages"]["product"]
+    assert (stage["leak"], stage["accuracy"]) == (True, None)
+    assert [tell["text"] for tell in stage["tells"]] == ['has the section "Change"']
+    assert "all have the same parts" in cli("audit", "s", "--strict", status=1).out
