@@ -132,10 +132,33 @@ def _are_one_run(entries: list[Entry]) -> bool:
 def _with_systems(named: list[Bundle], findings: Findings) -> list[Bundle]:
     nameless = [bundle for bundle in named if _has_no_system(bundle)]
     if not _is_grid(nameless):
-        return named
+        return _with_systems_by_source(named, findings)
     notice = "no system was named, so the run's folder was taken for it; if that is wrong, give --layout"
     findings.notices[notice] += len(nameless)
     return [replace(b, system=_folder_name(b.entries[0].path)) if _has_no_system(b) else b for b in named]
+
+
+def _with_systems_by_source(named: list[Bundle], findings: Findings) -> list[Bundle]:
+    """Several folders of plain files, each given as a source, are a system each."""
+    roots = [_folder_of_a_system(bundle) for bundle in named]
+    folders = set(filter(None, roots))
+    if len(folders) < 2:
+        return named
+    names = {folder: folder.name for folder in folders}
+    if len(set(filter(None, names.values()))) < len(folders):  # as in `alder/out birch/out`
+        shared = os.path.commonpath([folder.parent for folder in folders])
+        names = {folder: folder.relative_to(shared).as_posix() for folder in folders}
+    notice = "no system was named, so each folder given was taken for one; if that is wrong, give SYSTEM=PATH"
+    findings.notices[notice] += sum(map(bool, roots))
+    return [replace(b, system=names[root]) if root else b for b, root in zip(named, roots, strict=True)]
+
+
+def _folder_of_a_system(bundle: Bundle) -> Path | None:
+    first = bundle.entries[0]
+    is_one_run = first.path.parent == first.folder.root and bundle.task in _GENERIC_STEMS  # `t1/patch.diff`
+    if not (is_plain(first) and first.source.is_folder) or "system" in first.labels or is_one_run:
+        return None
+    return Path(os.path.abspath(first.source.path))  # noqa: PTH100 (a link keeps its own name)
 
 
 def _with_tasks(named: list[Bundle]) -> list[Bundle]:

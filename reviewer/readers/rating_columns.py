@@ -1,8 +1,9 @@
 """Which column of a ratings table is which."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 
-from reviewer.model.errors import did_you_mean
+from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import listed
 from reviewer.readers.tables.cells import column_key
@@ -64,6 +65,7 @@ _BOOKKEEPING = frozenset(
         ),
     )
 )
+_MISSPELT = 0.8  # difflib's ratio: "solvs" is within it of "solves", and "solves_note" is not
 _SHAPES = "A ratings table has item, rater, criterion and value; or item, rater and a column a criterion."
 
 
@@ -129,9 +131,23 @@ def _wide_answers(
         if not answers and len(rubric.criteria) == 1 and (column := table.column(*_NAMES["value"], "winner")):
             answers = {column: rubric.criteria[0].id}
             assumed.append(f'The column "{column}" was read as the answer to {rubric.criteria[0].id}.')
+        _refuse_misspelt(table, [column for column in rest if column not in answers], rubric, answers)
     if not answers:
         raise table.lacks(f"any of {listed(rubric.by_id, 20)}" if rubric else "any answer", _SHAPES)
     return answers
+
+
+def _refuse_misspelt(table: Table, ignored: list[str], rubric: Rubric, answers: dict[str, str]) -> None:
+    """Ignoring `solvs` would drop every answer to `solves`."""
+    lacking = {column_key(name): name for name in rubric.by_id if name not in answers.values()}
+    for column in ignored:
+        key = column_key(column)
+        if key not in _BOOKKEEPING and (close := get_close_matches(key, lacking, 1, _MISSPELT)):
+            raise ReviewerError(
+                f'the column "{column}" is no criterion of the rubric',
+                f'Did you mean "{lacking[close[0]]}"? Rename the column, or delete it.',
+                table.source,
+            )
 
 
 def _near(name: str, table: Table) -> str:

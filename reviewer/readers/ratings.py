@@ -14,6 +14,7 @@ from reviewer.model.rubric import Answer, Criterion, Rubric
 from reviewer.model.text import storable
 from reviewer.readers.encoding import with_line_feeds
 from reviewer.readers.rating_columns import RATING_COLUMNS, RatingColumns, rating_columns
+from reviewer.readers.row_faults import RowFaults
 from reviewer.readers.rubric_inference import infer_rubric, is_ratable
 from reviewer.readers.source_file import open_source
 from reviewer.readers.tables.cells import MISSING, UNSCORABLE, as_name, as_quantity, as_text, column_key
@@ -28,12 +29,17 @@ def read_ratings(
     path: Path, rubric: Rubric | None, rater: str = "", *, allow_unscorable: bool = False
 ) -> RatingsTable:
     """`rater` stands in for an absent column or an empty cell. Without a rubric, one is inferred."""
-    table = require_table(open_source(path), (*RATING_COLUMNS, *(rubric.by_id if rubric else ())))
+    file, faults = open_source(path), RowFaults()
+    if file.first_bytes.startswith(b"SQLite format 3\0"):
+        cure = "If it is a packet that a reviewer sent back, take it in with `reviewer merge STUDY FILE`."
+        raise ReviewerError("it is a SQLite database, not a ratings table", cure, str(path))
+    table = require_table(file, (*RATING_COLUMNS, *(rubric.by_id if rubric else ())))
     columns = rating_columns(table, rubric, has_rater=bool(rater))
     others: _OtherColumns = {name: {} for name in columns.others}
-    cells = list(_cells(table, columns, rater, others))
+    cells = list(_cells(table, columns, rater, others, faults))
     assumed = list(columns.assumed)
     if rubric is None:
+        faults.refuse()  # a rubric inferred from some of the rows could blame the wrong ones
         values = defaultdict(set)
         for cell in cells:
             values[cell[2]].add(cell[3])
@@ -46,7 +52,8 @@ def read_ratings(
     }
     if spellings:
         cells = [(c[0], spellings.get(c[1], c[1]), *c[2:5], spellings.get(c[5], c[5]), *c[6:]) for c in cells]
-    ratings = _Answers(table, rubric, allow_unscorable).checked(cells)
+    ratings = _Answers(table, rubric, allow_unscorable, faults).checked(cells)
+    faults.refuse()
     if not ratings:
         raise ReviewerError("it holds no answers", "Fill in a row for each answer.", str(path))
     return RatingsTable(str(path), rubric, ratings, tuple(assumed), others)
@@ -60,11 +67,14 @@ class _Names(dict[str | None, str]):
         return name
 
 
-def _cells(table: Table, columns: RatingColumns, stand_in: str, others: _OtherColumns) -> Iterator[_Cell]:
+def _cells(
+    table: Table, columns: RatingColumns, stand_in: str, others: _OtherColumns, faults: RowFaults
+) -> Iterator[_Cell]:
     names = _Names()
     for number, row in table.rows():
         if isinstance(row, ReviewerError):
-            raise row
+            faults.add(number, row)
+            continue
         get = _as_texts(row, table).get if table.sample else row.get
         task, system = names[get(columns.task)], names[get(columns.system)]
         if columns.rival:
@@ -79,9 +89,9 @@ def _cells(table: Table, columns: RatingColumns, stand_in: str, others: _OtherCo
             criterion = criterion or names[get(columns.criterion)]
             if not (item and rater and criterion):
                 what = "item" if not item else "criterion" if rater else "rater"
-                raise ReviewerError(
-                    f"it names no {what}", "Fill it in, or delete the row.", table.place(number)
-                )
+                cure = "Fill it in, or delete the row."
+                faults.add(number, ReviewerError(f"it names no {what}", cure, table.place(number)))
+                break
             yield item, rater, criterion, value, task, system, note, number
         for column in columns.others:
             if item not in others[column] and (text := as_name(get(column))):
@@ -133,25 +143,30 @@ class _Answers:
     table: Table
     rubric: Rubric
     allow_unscorable: bool
+    faults: RowFaults
 
     def checked(self, cells: list[_Cell]) -> list[Rating]:
         parsed: dict[tuple[str, str], tuple[str, Answer | None]] = {}
+        refused: dict[tuple[str, str], ReviewerError] = {}
         ratings: dict[tuple[str, str, str], Rating] = {}
         labels = self._labels(cells)
         for item, rater, name, value, _, _, note, row in cells:
-            if (name, value) not in parsed:
+            if (name, value) not in parsed and (name, value) not in refused:
                 try:
                     criterion = self._criterion(name)
                     parsed[name, value] = criterion.id, self._answer(criterion, value)
                 except ReviewerError as error:
-                    raise error.at(self.table.place(row)) from None
+                    refused[name, value] = error
+            if refused and (name, value) in refused:
+                self.faults.add(row, refused[name, value].at(self.table.place(row)))
+                continue
             name, answer = parsed[name, value]
             if answer is not None:
                 task, system = labels[item]
                 rating = Rating(item, rater, name, answer, task, system, note, row)
                 earlier = ratings.setdefault((item, rater, name), rating)
                 if earlier.answer != answer:
-                    raise self._contradiction(earlier, rating)
+                    self.faults.add(row, self._contradiction(earlier, rating))
         return list(ratings.values())
 
     def _labels(self, cells: list[_Cell]) -> dict[str, tuple[str, str]]:
@@ -164,11 +179,12 @@ class _Answers:
                 continue
             for what, first, second in zip(("task", "system"), known, given, strict=True):
                 if first and second and first != second:
-                    raise ReviewerError(
+                    fault = ReviewerError(
                         f'the item "{item}" has the {what} "{second}" here, and "{first}" above',
                         "An item is one run, or one pair in one order. Give each an id of its own.",
                         self.table.place(row),
                     )
+                    self.faults.add(row, fault)
             labels[item] = known[0] or task, known[1] or system
         return labels
 

@@ -226,3 +226,27 @@ def test_the_public_predictions_and_streams_have_their_known_shape(shared_data):
     assert (len({run.task for run in runs}), len({run.system for run in runs})) == (300, 3)
     runs, _ = read(shared_data / "runs/claude-code-stream", layout="{system}/{task}/*")
     assert Counter(run.system for run in runs if run.diff and run.steps) == {"baseline": 5, "with-lumen": 5}
+
+
+@pytest.mark.parametrize("folders", [("alder", "birch"), ("alder/out", "birch/out")])
+def test_folders_of_plain_files_given_apart_are_a_system_each(folders):
+    diffs(*(f"{folder}/{folder[0]}_fix_t1.diff" for folder in folders))
+    runs, findings = read(*folders)
+    assert tuple(run.system for run in runs) == folders
+    assert any("each folder given was taken" in notice for notice in findings.notices)
+    assert ids(*folders, layout="*_fix_{task}") == [f"{folder}/t1/1" for folder in folders]
+
+
+def test_folders_that_are_one_run_each_are_not_taken_for_systems():
+    diffs("t1/patch.diff", "t2/patch.diff")
+    assert ids("t1", "t2") == ["diff/t1/1", "diff/t2/1"]
+
+
+def test_a_tasks_table_that_matches_no_task_is_told_with_a_layout_that_works(cli):
+    diffs("alder/alder_fix_t1.diff", "birch/birch_fix_t1.diff")
+    tasks = write("tasks.jsonl", [{"task": "t1", "prompt": "Mend it."}])
+    command = "new", "s", "alder", "birch", "--tasks", tasks, "--dry-run"
+    said = " ".join("".join(cli(*command)[1:]).split())
+    assert 'matches none of the 2 tasks: it has names such as "t1", and the runs have "alder_fix_t1"' in said
+    assert "--layout '*_fix_{task}'" in said and "Give the prompts" not in said
+    assert "no prompt" not in "".join(cli(*command, "--layout", "*_fix_{task}")[1:])

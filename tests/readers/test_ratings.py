@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -175,3 +176,29 @@ def test_a_task_table_takes_either_pair_of_names():
 def test_a_fault_in_a_task_table_is_named(text, message):
     with pytest.raises(ReviewerError, match=message):
         read_tasks(write("a.csv", text))
+
+
+def test_five_bad_rows_are_named_and_the_rest_counted(cli):
+    rows = [
+        "1,ana,solves,maybe",
+        ",ana,solves,no",
+        "3,ana,solves,no",
+        "3,ana,solves,yes",
+        "4,ana,solves,no,x",
+    ]
+    table = write("r.csv", LONG + "\n".join(rows + [f"{n},ana,solves,maybe" for n in range(5, 8)]))
+    said = cli.refused("import", cli.study(), table)
+    assert re.findall(r"r.csv, row (\d)", said) == list("23567")
+    assert "And 2 more bad rows." in said
+
+
+def test_a_misspelt_criterion_is_refused_and_a_column_about_one_is_not():
+    with pytest.raises(ReviewerError, match='Did you mean "clarity"'):
+        read_ratings(write("r.csv", "item,rater,merge,clarty\n1,ana,no,2\n"), RUBRIC)
+    table = read_ratings(write("r.csv", "item,rater,merge,merged,clarity_note\n1,ana,no,x,y\n"), RUBRIC)
+    assert list(table.other_columns) == ["merged", "clarity_note"]
+
+
+def test_a_packet_given_as_ratings_points_to_merge(cli):
+    cli("pack", cli.study(), "--as", "ana", "-o", "ana.packet")
+    assert "reviewer merge" in " ".join(cli.refused("import", "s", "ana.packet").split())
