@@ -8,7 +8,7 @@ from textual import events
 
 from reviewer.store.database import StorageError
 from reviewer.store.log import Log
-from tests.driving import RULES, SOLVES, SYSTEMS, a_diff, some_runs, write_runs
+from tests.driving import RULES, SOLVES, SYSTEMS, a_diff, score, some_runs, write_rubric, write_runs
 from tests.tui.piloting import scoring
 
 CLARITY = {"id": "clarity", "question": "How clear?", "type": "scale", "options": [0, 1, 2, 3]}
@@ -260,11 +260,13 @@ async def test_preferring_the_left_run_credits_the_run_that_was_on_the_left(cli,
 
 
 async def test_practice_comes_first_with_feedback_and_counts_for_nothing(cli):
-    known = {"task": "p", "output": "42", "reference": {"solves": "no"}, "explanation": "It guessed."}
+    known = {"task": "p", "prompt": "Add.", "output": "42"}
+    known |= {"reference": {"solves": "no"}, "explanation": "It guessed."}
     async with scoring(cli.study("--practice", write_runs("p.jsonl", [known])), size=(80, 24)) as screen:
         assert "Practice 1 of 1" in screen.lines[0]
         await screen.burst("3", "enter", "enter")
         assert "You said yes; expected no." in screen.text and "It guessed." in screen.text
+        assert screen.inked("tab") == [" Answer "]
         await screen.press("1", "enter")
         assert "1 of 12" in screen.lines[0]
     assert judged(cli) == 0
@@ -285,3 +287,54 @@ async def test_the_palette_runs_a_command_and_offers_no_way_to_the_overview(cli)
         assert "nothing matches" in screen.text
         await screen.burst("ctrl+u", *"skip", "enter")
         assert "2 of 12" in screen.text
+
+
+@pytest.mark.parametrize("key", ["tab", "space", "j", "3"])
+async def test_instructions_give_way_to_reading_or_answering(cli, key):
+    Path("r.json").write_text(json.dumps({"name": "r", "instructions": "Be fair.", "criteria": [SOLVES]}))
+    async with scoring(cli.study("--rubric", "r.json"), size=(80, 24)) as screen:
+        await screen.press("?", "escape")
+        assert "Before you start" in screen.text
+        await screen.press(key)
+        assert "Before you start" not in screen.text
+
+
+async def test_an_item_reopened_by_an_amendment_says_why_and_is_not_called_submitted(cli):
+    score(cli.study(criteria=[SOLVES, CLARITY]), "ana")
+    cli("amend", "s", write_rubric("v2.json", [SOLVES, CLARITY | {"options": [0, 1]}], version=2))
+    async with scoring("s", size=(80, 24)) as screen:
+        assert "The rubric changed" in screen.text and "submitted" not in screen.text
+        await screen.press("1", "enter", "u")
+        assert "The rubric changed" not in screen.text and "submitted" in screen.text
+
+
+async def test_an_item_that_an_import_left_open_does_not_blame_the_rubric(cli):
+    study = cli.study(runs=some_runs(1)[:1], criteria=[SOLVES, CLARITY])
+    cli.rate(study, [(cli.items(study)[0], "ana", "solves", "yes")])
+    async with scoring(study) as screen:
+        assert "to answer" in screen.text and "rubric changed" not in screen.text
+
+
+async def test_the_header_names_the_stage_where_there_are_several(cli):
+    study = cli.study("--guess", runs=some_runs(1, SYSTEMS[:2], steps=True), criteria=[SOLVES, RULES])
+    async with scoring(study, size=(80, 24)) as screen:
+        for stage in ("The work", "The steps", "Your guess"):
+            for place in (1, 2):
+                assert f"{stage} · {place} of 2" in screen.lines[0]
+                await screen.press("1", "enter")
+
+
+async def test_the_footer_offers_no_answer_to_a_question_that_is_hidden(cli):
+    async with scoring(cli.study("--pairs", "--rubric", "preference"), size=(80, 24)) as screen:
+        await screen.press("m")
+        assert "m show the question" in screen.lines[-1] and "answer" not in screen.lines[-1]
+        await screen.press("m")
+        assert "1-3 answer" in screen.lines[-1]
+
+
+async def test_a_long_option_hangs_under_its_own_first_word(cli):
+    options = [{"id": "long", "label": "first " + "word " * 8 + "|"}, "short"]
+    async with scoring(cli.study(criteria=[SOLVES | {"options": options}]), size=(160, 48)) as screen:
+        first = screen.line_with("first word")
+        column, second = first.index("first word"), screen.lines[screen.lines.index(first) + 1]
+        assert second[column - 5 : column + 4] == "     word"

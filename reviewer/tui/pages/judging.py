@@ -108,6 +108,8 @@ class JudgingPage(ReadingPage):
     def hint(self, action: str) -> tuple[str, str]:
         key, label = super().hint(action)
         criterion = self.form.current if self.has_item else None
+        if self.habits.zoom and action in ("answer", "submit", "zoom"):
+            return (key, "show the question") if action == "zoom" else ("", "")
         if action == "answer" and criterion and criterion.options:
             keys = sorted(option_keys(criterion), key=int)
             return f"{keys[0]}-{keys[-1]}", "tick" if criterion.type == "checklist" else label

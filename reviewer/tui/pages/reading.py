@@ -34,6 +34,7 @@ class ReadingPage(Page):
     def reading_hints(self) -> list[str]:
         parts = self.view.document.parts
         wanted = {
+            "zoom": self.habits.zoom,
             "next_match": self.habits.query,
             "next_section": len(self.evidence.tabs) > 1,
             "other_side": len(self.evidence.views) > 1,

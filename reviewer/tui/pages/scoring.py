@@ -27,6 +27,10 @@ from reviewer.tui.settings import Settings
 
 _PAUSE_IN_ANSWERING, _PAUSE_IN_TYPING = 0.03, 0.25
 _TIMES_TO_LEARN = 3
+_GETTING_TO_WORK = frozenset(
+    {"answer", "option", "section", "next_section", "previous_section", "zoom", "down", "bottom"}
+    | {"page_down", "half_down", "next_stop", "next_file", "next_failure", "next_match", "outline"}
+)
 
 
 class ScoringPage(JudgingPage):
@@ -35,6 +39,7 @@ class ScoringPage(JudgingPage):
     def __init__(self, session: ScoringSession, settings: Settings) -> None:
         super().__init__(settings, session.study.rubric)
         self.session, self._study_name = session, session.study.name
+        self._staged = len(session.study.stages) > 1
         self._instructing = session.is_new
         self._submitted: Counter[str] = Counter()  # by stage, since the screen opened
         self._ahead: tuple[Item, Evidence] | None = None
@@ -52,6 +57,7 @@ class ScoringPage(JudgingPage):
             self._feedback: Feedback | None = None
         self._looked_ahead, self.dialog, self.habits.query = False, None, ""
         ahead, self._ahead = self._ahead, None
+        self._amended = work is not None and self._is_amended(work)
         if work:
             self.rubric = self.session.study.revisions.at(work.revision)
             ready = ahead[1] if ahead and ahead[0] is work.item else None
@@ -60,6 +66,15 @@ class ScoringPage(JudgingPage):
         else:
             self.evidence = Evidence("", (), self.habits)
         self.await_paint()
+
+    def _is_amended(self, work: Work) -> bool:
+        """Whether it is back because a question changed, and not because an import left one unanswered."""
+        if work.submitted is None or not (open_again := gaps(work.criteria, work.submitted)):
+            return False
+        study = self.session.study
+        changed = max(study.revisions.since.get(gap.criterion, 0) for gap in open_again)
+        own = study.log.judgments(author=self.session.reviewer, item=work.item.code)
+        return any(judgment.revision < changed for judgment in own)
 
     @property
     def has_item(self) -> bool:
@@ -73,7 +88,9 @@ class ScoringPage(JudgingPage):
         return replace(sheet, seconds=round(work.sheet.seconds + self.seconds_in_view, 2))
 
     def header(self, width: int) -> Line:
-        return scoresheet.header(self._study_name, self.session.reviewer, self.work, self._progress, width)
+        return scoresheet.header(
+            self._study_name, self.session.reviewer, self.work, self._progress, width, self._staged
+        )
 
     def body(self, width: int, height: int) -> list[Line]:
         if self.work is None:
@@ -86,7 +103,7 @@ class ScoringPage(JudgingPage):
         assert self.work
         sheet = self.sheet
         return scoresheet.Panel(
-            self.rubric.name, self.work, self.form, sheet, sheet == self._kept, self._feedback
+            self.rubric.name, self.work, self.form, sheet, sheet == self._kept, self._feedback, self._amended
         )
 
     def panel_rows(self, height: int) -> int:
@@ -123,6 +140,12 @@ class ScoringPage(JudgingPage):
     def run(self, action: str, *numbers: int) -> None:
         if not self._feedback or action not in self.JUDGING - {"submit"}:
             super().run(action, *numbers)
+        if action in _GETTING_TO_WORK and not self.typed_ahead:
+            self._instructing = False
+
+    def wheel(self, step: int, target: str) -> None:
+        self._instructing = self._instructing and self.dialog is not None
+        super().wheel(step, target)
 
     # Saving
 
@@ -250,6 +273,8 @@ class ScoringPage(JudgingPage):
             self._instructing = False
             self._submitted[self.work.stage] += 1
             if self._feedback:
+                if self.view.document.has("task"):
+                    self.evidence.open_on(self.work.stage, task_is_new=False)
                 self.await_paint()
             else:
                 self._show(self.session.next())

@@ -82,11 +82,12 @@ def _option(form: Form, index: int, width: int, terse: bool = False) -> list[Lin
     elif about and widest <= _SHORT_LABEL and (width >= _ROOM_BESIDE or widest <= 4):
         lines = paragraph(about, width, "muted", [*label, ("  ", "")])
     else:
-        first, *rest = wrap(_label(form, index), width)
+        margin = [(" " * width_of(label[:3]), "")]
+        first, *rest = wrap(_label(form, index)[3:], width - width_of(margin))
         lines = [
-            first,
-            *rest,
-            *(paragraph(about, width, "muted", [(" " * width_of(label[:3]), "")]) if about else []),
+            label[:3] + first,
+            *(margin + row for row in rest),
+            *(paragraph(about, width, "muted", margin) if about else []),
         ]
     return [tinted(pad(line, width), f"@option:{index}") for line in lines]
 

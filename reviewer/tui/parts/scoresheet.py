@@ -23,7 +23,7 @@ FLAGS: dict[Flag, tuple[str, str]] = {
     "conflict": ("Conflict of interest", "closes it without answers"),
     "": ("No flag", "takes the flag away"),
 }
-_STAGES = {"product": "", "process": " · the steps", "guess": " · your guess"}
+_STAGES = {"product": "the work", "process": "the steps", "guess": "your guess"}
 _STATES = {
     "done": ("✓", "good"),
     "flagged": ("⚑", "warning"),
@@ -33,9 +33,13 @@ _STATES = {
 }
 
 
-def header(study: str, reviewer: str, work: Work | None, progress: Progress, width: int) -> Line:
+def header(
+    study: str, reviewer: str, work: Work | None, progress: Progress, width: int, staged: bool
+) -> Line:
     place = f"{work.position} of {work.total}" if work else f"{progress.done} of {progress.total} done"
     right = [("Practice " if work and work.practice else "", "strong warning"), (place, "strong"), ("  ", "")]
+    if work and staged and not work.practice:
+        right.insert(0, (f"{_STAGES[work.stage].capitalize()} · ", "accent"))
     right += meter(progress.share, 1, min(width // 7, 24))
     if work and progress.seconds_left and width >= 70:
         right.append(("  " + time_left(progress.seconds_left), "muted"))
@@ -97,6 +101,7 @@ class Panel:
     sheet: Sheet
     saved: bool
     feedback: Feedback | None
+    amended: bool
 
     def beside(self, width: int, height: int) -> list[Line]:
         """Every question, with the current one opened out."""
@@ -138,13 +143,16 @@ class Panel:
         return frame(inset(lines), width, height, [("How you did", "strong")], status=status, ink="accent")
 
     def _title(self) -> Line:
-        return [(self.rubric_name, "strong"), (_STAGES[self.work.stage], "accent")]
+        stage = self.work.stage
+        return [(self.rubric_name, "strong"), (f" · {_STAGES[stage]}" * (stage != "product"), "accent")]
 
     def _notices(self) -> list[str]:
         work, notices = self.work, []
         if self.sheet.flag:
             closes = self.sheet.flag in CLOSING_FLAGS
             notices.append(f"⚑ {FLAGS[self.sheet.flag][0]}" + ": submitting closes it unanswered" * closes)
+        if self.amended:
+            notices.append("The rubric changed after you scored this. Only what changed is asked.")
         if work.locked:
             notices.append("Locked: a change is kept, but left out of the headline figures.")
         if work.clashing:
@@ -167,7 +175,9 @@ class Panel:
 
     def _status(self) -> Line:
         if self.sheet == self.work.submitted:
-            return [("submitted", "good")]
+            return [
+                ("to answer", "warning") if gaps(self.form.criteria, self.sheet) else ("submitted", "good")
+            ]
         if self.sheet == Sheet():
             return []
         ready = (

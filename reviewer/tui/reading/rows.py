@@ -1,9 +1,11 @@
 """What a section is cut into: parts that fold, made of rows that are found only when asked for."""
 
+from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 from reviewer.model.item import Section
 from reviewer.tui.lines import Line
@@ -13,6 +15,7 @@ from reviewer.tui.reading.words import Change
 
 # A longer line is cut into several rows, so that no row costs more than this to lay out.
 PIECE = 2000
+_NUMBERS = 5  # in a row
 
 
 class Source:
@@ -51,25 +54,40 @@ def pieces(row: Row, text: str) -> Iterator[Row]:
 
 
 class Rows:
-    """A list that fills itself from an iterator as far as it is read."""
+    """A list that fills itself from an iterator as far as it is read.
+
+    It may hold 100,000 rows, so their numbers are packed, and neighbours share the rest where they can.
+    """
 
     def __init__(self, source: Iterator[Row]) -> None:
         self._source = source
-        self._found: list[Row] = []
+        self._numbers = array("i")
+        self._found: list[tuple[Any, ...]] = []
 
     def has(self, index: int) -> bool:
-        while index >= len(self._found):
-            if (row := next(self._source, None)) is None:
-                return False
-            self._found.append(row)
-        return index >= 0
+        if index >= len(self._found):
+            self._keep(islice(self._source, index + 1 - len(self._found)))
+        return 0 <= index < len(self._found)
+
+    def _keep(self, rows: Iterator[Row]) -> None:
+        last: tuple[Any, ...] = ()
+        for kind, line, start, end, block, old, new, change, beside, label, aside, link in rows:
+            self._numbers.fromlist([line, start, end, old, new])
+            is_doubled = beside is not None and kind == "context"  # the same on both sides
+            rest = kind, block, change, is_doubled or beside, label, aside, link
+            last = last if rest == last else rest
+            self._found.append(last)
 
     def __getitem__(self, index: int) -> Row:
         self.has(index)
-        return self._found[index]
+        kind, block, change, beside, *drawn = self._found[index]
+        at = index % len(self._found) * _NUMBERS
+        line, start, end, old, new = self._numbers[at : at + _NUMBERS]
+        left = kind, line, start, end, block, old, new, change
+        return Row._make((*left, Row(*left) if beside is True else beside, *drawn))
 
     def __len__(self) -> int:
-        self._found.extend(self._source)
+        self._keep(self._source)
         return len(self._found)
 
 
