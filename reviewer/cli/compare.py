@@ -78,7 +78,7 @@ def command(
     steps = [] if full else [(typed("compare", name, *again, "--full"), "every pair, criterion and task")]
     if stand_in:
         instead = typed("compare", name, *given(by=by, judge=stand_in, key=key_path))
-        steps.insert(0, (instead, "on this model's answers, as people left runs unscored"))
+        steps.insert(0, (instead, "by this model's answers"))
     if table:
         steps.append((typed("agreement", name, *given(rubric=rubric_name)), "how far the raters agree"))
     else:

@@ -88,11 +88,15 @@ def study_grounds(
 
 def _lacks_second_opinion(item: Standing) -> bool:
     """Someone who flagged the item did look, and sent it to an adjudicator."""
-    return len([opinion for opinion in item.opinions if opinion.independent or opinion.closed_by]) < 2
+    looked = 0
+    for opinion in item.opinions:
+        if opinion.independent or opinion.closed_by:
+            looked += 1
+    return looked < 2
 
 
 def _changed_after_unblinding(item: Standing) -> bool:
     for judgment in item.judgments:
         if "after-unblinding" in judgment.marks and judgment.stage != "guess":
             return True
-    return any("after-unblinding" in ruling.marks for ruling in item.rulings)
+    return bool(item.rulings) and any("after-unblinding" in ruling.marks for ruling in item.rulings)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 
 from reviewer.model.rubric import Criterion
 from reviewer.results.compare_figures import Account, Spending
@@ -64,10 +65,11 @@ def _spending(amounts: Sequence[tuple[float, ScoredRun]], success: Criterion | N
     if not amounts:
         return None
     spent, successes = 0.0, 0
+    passes = cache(lambda value: success is not None and success.scaled(value) >= _SUCCESS - 1e-9)
     for amount, run in amounts:
         final = run.finals.get(success.id) if success else None
-        if success and final and final.value is not None:
+        if final and final.value is not None:
             spent += amount
-            successes += success.scaled(final.value) >= _SUCCESS - 1e-9 and not run.critical
+            successes += passes(final.value) and not run.critical
     per_run = sum(amount for amount, _ in amounts) / len(amounts)
     return Spending(len(amounts), per_run, successes, spent / successes if successes else None)

@@ -18,7 +18,7 @@ def on_means(measure: Measure) -> Iterator[str]:
             )
     lacking = [score for score in measure.systems.values() if score.mean is not None and not score.ci]
     if any(score.tasks < 2 for score in lacking):
-        yield "One task is too few for an interval."
+        yield "A mean on one task has no interval, unless every result is a plain pass or fail."
     if any(score.tasks > 1 for score in lacking):
         yield "There is no interval where every task gave the same mean."
 
