@@ -1,7 +1,7 @@
 """Taking in answers that were given elsewhere, all or nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +14,7 @@ from reviewer.model.ratings import Rating, RatingsTable
 from reviewer.model.record import CLOSING_FLAGS, Role, Sheet
 from reviewer.model.revisions import Revisions
 from reviewer.organise.gathering import Progress
+from reviewer.readers.row_faults import RowFaults
 from reviewer.review.opinions import unsuperseded
 from reviewer.review.queue import refresh_disputes
 from reviewer.review.rulings import record_ruling
@@ -62,8 +63,10 @@ def import_ratings(
         revisions = study.revisions
         if revisions.current.sha256 != table.rubric.sha256:
             raise ReviewerError("the rubric was amended while the table was read", "Import it again.")
-        items, used_key = _find_items(study, table, key_path)
-        people = _find_people(study, table, role)
+        faults = RowFaults()
+        items, used_key = _find_items(study, table, key_path, faults)
+        people = _find_people(study, table, role, faults)
+        faults.refuse()
         ratings = [rating for rating in table.ratings if items[rating.item].state == "open"]
         tally.left_out = len(table.ratings) - len(ratings)
 
@@ -177,22 +180,22 @@ def _import_rulings(
             tally.revised.add(ruling.id)
 
 
-def _find_people(study: Study, table: RatingsTable, role: Role) -> dict[str, str]:
+def _find_people(study: Study, table: RatingsTable, role: Role, faults: RowFaults) -> dict[str, str]:
     people: dict[str, str] = {}
-    for rating in table.ratings:
-        if rating.rater in people:
-            continue
+    for rating in _first_rows(table, lambda rating: rating.rater):
         try:
             name = study.reviewer(rating.rater) if role == "reviewer" else study.enrol(rating.rater, role)
             if role == "judge" and study.log.has("judge", author=name):
                 raise ReviewerError(f'"{name}" is a judge that `reviewer judge` ran', "Use another name.")
+            people[rating.rater] = name
         except ReviewerError as error:
-            raise ReviewerError(error.cause, error.cure, _place(table, rating)) from None
-        people[rating.rater] = name
+            faults.add(rating.row, ReviewerError(error.cause, error.cure, _place(table, rating)))
     return people
 
 
-def _find_items(study: Study, table: RatingsTable, key_path: Path | None) -> tuple[dict[str, ItemHead], bool]:
+def _find_items(
+    study: Study, table: RatingsTable, key_path: Path | None, faults: RowFaults
+) -> tuple[dict[str, ItemHead], bool]:
     """Each name in the table's `item` column as an item, and whether that took the key."""
     by_code = {head.code: head for head in study.items.heads()}
     names = {rating.item for rating in table.ratings}
@@ -203,18 +206,28 @@ def _find_items(study: Study, table: RatingsTable, key_path: Path | None) -> tup
         with Key.open(study, key_path) as key:
             by_run = {runs[0]: code for code, runs in key.runs_by_item().items()}
         found |= {name: by_code[by_run[name]] for name in names - found.keys() if name in by_run}
-    for rating in table.ratings:
-        if rating.item not in found:
-            cure = "Give an item's code" + (
-                ", as `reviewer show` prints it."
-                if study.design.pairs
-                else " or a run's id." + ("" if has_key else " A run's id needs the key: pass --key PATH.")
-            )
-            suggestion = did_you_mean(rating.item, list(by_code)[:5000])
-            raise ReviewerError(
-                f'the study has no item "{rating.item}"', suggestion + cure, _place(table, rating)
-            )
+    if study.design.pairs:
+        cure = "Give a pair's code, as `reviewer show` prints it."
+    else:
+        cure = "Give an item's code or a run's id." + (
+            "" if has_key else " A run's id needs the key: pass --key PATH."
+        )
+    unknown = [
+        rating for rating in _first_rows(table, lambda rating: rating.item) if rating.item not in found
+    ]
+    for rating in unknown:
+        suggestion = did_you_mean(rating.item, list(by_code)[:5000]) if rating is unknown[0] else ""
+        cause = f'the study has no item "{rating.item}"'
+        faults.add(rating.row, ReviewerError(cause, suggestion + cure, _place(table, rating)))
     return found, bool(by_run)
+
+
+def _first_rows(table: RatingsTable, name_in: Callable[[Rating], str]) -> list[Rating]:
+    """The row in which each name first stands."""
+    first: dict[str, Rating] = {}
+    for rating in table.ratings:
+        first.setdefault(name_in(rating), rating)
+    return list(first.values())
 
 
 def _place(table: RatingsTable, rating: Rating) -> str:

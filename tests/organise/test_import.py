@@ -89,3 +89,9 @@ def test_a_judge_with_a_persons_name_is_warned_of(cli):
         "A person is called Ana too"
         in cli.rate(cli.study(), [(RUN, "Ana", "solves", "yes")], "--role", "judge").out
     )
+
+
+def test_unknown_items_and_raters_are_all_named_at_once(cli):
+    rows = [("gone", "ana", "solves", "no"), (RUN, "zed", "solves", "no"), ("lost", "ana", "solves", "no")]
+    error = cli.rate(cli.study(), rows, status=2).err
+    assert all(f'"{name}"' in error for name in ("gone", "zed", "lost"))

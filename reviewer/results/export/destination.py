@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
+from reviewer.store.database import is_database
 from reviewer.store.location import KEY_FILE, REVIEW_FILE
 from reviewer.store.whole_files import staged
 
-_SQLITE = b"SQLite format 3\0"
 _STUDY_FILES = {name + ending for name in (REVIEW_FILE, KEY_FILE) for ending in ("", "-journal")}
 
 
@@ -40,14 +40,7 @@ def _check_folder(path: Path) -> None:
 
 
 def _refuse_study_file(path: Path) -> None:
-    if path.resolve().name.lower() in _STUDY_FILES or _is_database(path):
+    if path.resolve().name.lower() in _STUDY_FILES or (path.is_file() and is_database(path)):
         raise ReviewerError(
             "this would take the place of a study, a key or a packet", "Choose another name.", str(path)
         )
-
-
-def _is_database(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(_SQLITE)) == _SQLITE

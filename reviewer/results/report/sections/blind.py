@@ -62,7 +62,8 @@ def _audit(audit: Mapping[str, Any], quote: bool) -> Iterator[Block]:
     rows, remarks = [], []
     for stage, found in stages.items():
         if found["accuracy"] is None:
-            remarks.append(f"The {stage} stage could not be audited: {found['undefined']}.")
+            plain = "Systems can be told apart by which sections they show. " * found["leak"]
+            remarks.append(f"{plain}No classifier could be tried on the {stage} stage: {found['undefined']}.")
             continue
         label = f"{stage.capitalize()} stage: {'leak found' if found['leak'] else 'no leak found'}"
         figures = [
@@ -98,7 +99,8 @@ def _tell(tell: Mapping[str, Any], names: Mapping[str, str], quote: bool) -> Row
     others = [share for name, share in tell["shares"].items() if name != system]
     theirs = " to ".join(dict.fromkeys([percent(min(others)), percent(max(others))]))
     # A phrase is a piece of a run.
-    text = "contains a certain phrase" if tell["phrase"] and not quote else tell["text"]
+    unquoted = "contains a certain phrase" + ("" if tell.get("confirmed", True) else " (unconfirmed)")
+    text = unquoted if tell["phrase"] and not quote else tell["text"]
     return Row([text, names.get(system, system), percent(tell["shares"][system]), theirs])
 
 

@@ -123,6 +123,8 @@ def _blind(unblinded: Unblinded) -> Iterator[str]:
     ]
     if audited:
         yield f"A cross-validated classifier named systems with a balanced accuracy of {listed(audited)}."
+    elif any(found["leak"] for found in stages.values()):
+        yield "Systems could be told apart by which sections their items showed."
     else:
         yield "The remaining leakage was not measured."
     if unblinded.guesses:
