@@ -34,6 +34,12 @@ class Revisions:
         return since
 
     @cached_property
+    def last_change(self) -> int:
+        """The last revision that did more than reword."""
+        meanings = [{c.id: c.meaning for c in rubric.criteria} for rubric in self.rubrics]
+        return max((n for n in range(2, self.number + 1) if meanings[n - 1] != meanings[n - 2]), default=1)
+
+    @cached_property
     def required(self) -> frozenset[str]:
         return frozenset(criterion.id for criterion in self.current.criteria if not criterion.optional)
 

@@ -27,8 +27,6 @@ class _Unchanged(Exception):
 
 
 def add_runs(study: Study, key: Key, sources: Sources, progress: Progress, dry_run: bool = False) -> Summary:
-    study.database.expect_bulk_writes()
-    key.database.expect_bulk_writes()
     try:
         # Scoring goes on while the sources are read. The key commits first, and its batch counts
         # only once the study's log names it, so a kill between the two commits changes nothing.

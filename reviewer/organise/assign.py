@@ -71,13 +71,16 @@ class _Desk:
     def __init__(self, study: Study) -> None:
         self.study, self.rng = study, random.Random()
         self.seen = _items_seen(study)
-        ruled = study.log.items_with("ruling")
-        # Without ruled items: a later answer would not be independent, and would reopen the ruling.
+        slots = study.assignments.all()
+        ruled = study.log.items_with("ruling") - {
+            slot.item for slot in slots if slot.due not in (None, "guess")
+        }
+        # Without items that are finished and ruled on: a later answer would only reopen the ruling.
         self.items: dict[str, set[str]] = defaultdict(set)
         self.holders: dict[str, set[str]] = defaultdict(set)  # by task: all who have or had any of it
         self.panels: dict[str, set[str]] = defaultdict(set)  # by item, without third opinions
         self.load: Counter[str] = Counter()  # unfinished items
-        for slot in study.assignments.all():
+        for slot in slots:
             self.holders[slot.task].add(slot.reviewer)
             self.load[slot.reviewer] += slot.due is not None
             if slot.item not in ruled:

@@ -57,7 +57,6 @@ class Imported:
 def import_ratings(
     study: Study, table: RatingsTable, role: Role, key_path: Path | None, consensus: bool, progress: Progress
 ) -> Imported:
-    study.database.expect_bulk_writes()
     tally = Imported()
     with study.transaction():
         revisions = study.revisions

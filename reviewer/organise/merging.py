@@ -12,7 +12,7 @@ from reviewer.review.queue import refresh_disputes
 from reviewer.review.standing import standing_of
 from reviewer.review.submit import update_progress
 from reviewer.store.database import is_database
-from reviewer.store.entries import Entry, event, judgment_from, ruling_from
+from reviewer.store.entries import Entry, event, judgments_from, ruling_from
 from reviewer.store.integrity import check_record
 from reviewer.store.study import Packet, Study
 
@@ -121,7 +121,9 @@ def _check_entry(study: Study, entry: Entry) -> int:
     try:
         if entry.kind not in ("judgment", "ruling"):
             return revisions.number if entry.data else 0
-        said: Judgment | Ruling = judgment_from(entry) if entry.kind == "judgment" else ruling_from(entry)
+        said: Judgment | Ruling = (
+            judgments_from([entry])[0] if entry.kind == "judgment" else ruling_from(entry)
+        )
         rubric = revisions.at(said.revision)
         answers: dict[str, Answer] = {}
         if isinstance(said, Ruling):

@@ -70,8 +70,6 @@ def _make(folder: Path, sources: Sources, choices: Choices, progress: Progress) 
     protocol = load_checked(choices.protocol, "protocol") if choices.protocol else None
 
     with Study.create(folder / REVIEW_FILE) as study, Key.create(folder / KEY_FILE) as key:
-        study.database.expect_bulk_writes()
-        key.database.expect_bulk_writes()
         with key.transaction(), study.transaction():
             key.set("study", new_id())
             key.set("salt", new_id())

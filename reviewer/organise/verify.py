@@ -24,7 +24,7 @@ class Verified:
 
 def verify(study: Study, key: Key | None, earlier_head: str | None = None) -> Verified:
     """On a copy, so that the study's scorers wait only while that is made."""
-    with study.snapshot() as copy:
+    with study.snapshot() as copy, copy.transaction():
         chain = check_record(copy)
         wanted = (earlier_head or "").strip().lower()
         if earlier_head and not (len(wanted) >= _SHORTEST_HEAD and any(h.startswith(wanted) for h in chain)):
@@ -39,6 +39,10 @@ def verify(study: Study, key: Key | None, earlier_head: str | None = None) -> Ve
 
 def _check_derived(study: Study) -> None:
     """Progress and the queue are kept for speed, and must be what the log implies."""
+    if any(
+        study.log.items_judged(role) != study.log.recount_items_judged(role) for role in ("reviewer", "judge")
+    ):
+        raise altered(study.path, "the stored count of judgments is not what the log says")
     items = standings(study)
     rubrics = [rubric.sha256 for rubric in study.revisions.rubrics]
     for each in items:

@@ -91,11 +91,11 @@ def opinion_of(author: str, judgments: Sequence[Judgment], revisions: Revisions)
 
 
 def _plain_opinion(judgment: Judgment, revisions: Revisions) -> Opinion | None:
-    """The common case, worked out quickly: one complete, unmarked judgment under today's rubric."""
+    """The common case, worked out quickly: one complete, unmarked judgment that all still stands."""
     answers = judgment.sheet.answers
-    if judgment.marks or judgment.sheet.flag or judgment.revision != revisions.number:
+    if judgment.marks or judgment.sheet.flag or judgment.stage == "guess" or len(revisions.by_stage) > 1:
         return None
-    if len(revisions.by_stage) > 1 or judgment.stage == "guess" or not revisions.required <= answers.keys():
+    if judgment.revision < revisions.last_change or not revisions.required <= answers.keys():
         return None
     return Opinion(judgment.author, dict.fromkeys(answers, judgment), answers, {judgment.stage: judgment}, ())
 

@@ -13,7 +13,7 @@ from reviewer.model.errors import ReviewerError
 # Long enough to wait out a large import; a shorter wait would turn a queue into an error.
 BUSY_SECONDS = 180
 _MAGIC = b"SQLite format 3\0"
-_BULK_CACHE_KB = 24_000
+_CACHE_KB = 24_000  # filled only as pages are read, so a screen never uses much of it
 
 _KEPT = "Everything saved before this is safe."
 _DAMAGED = ("the file is damaged", "Keep it as it is, and restore a copy made by `reviewer backup`.")
@@ -56,6 +56,7 @@ class Database:
         # The default rollback journal stays: under WAL a study could not be copied as one file.
         for setting in ("synchronous=FULL", "foreign_keys=ON", "trusted_schema=OFF", "secure_delete=ON"):
             self.run(f"PRAGMA {setting}")
+        self.run(f"PRAGMA cache_size=-{_CACHE_KB}")
 
     @classmethod
     def create(cls, path: Path, mode: int = 0o666) -> "Database":
@@ -108,9 +109,6 @@ class Database:
             finally:
                 if self.connection.in_transaction:
                     self.run("ROLLBACK")
-
-    def expect_bulk_writes(self) -> None:
-        self.run(f"PRAGMA cache_size=-{_BULK_CACHE_KB}")
 
     def sort_rows(self, table: str, order: str) -> None:
         """Rewrite a table, inside a transaction, so that where a row lies does not say when it came."""

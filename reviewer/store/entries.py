@@ -3,7 +3,8 @@
 import json
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from sys import intern
 from typing import Any, Literal, NamedTuple
 
 from reviewer.model.hashing import canonical, sha256
@@ -32,9 +33,6 @@ Kind = Literal[
     "key-read",
     "unblinded",
 ]
-
-# Quicker than json.loads, which first looks for white space that canonical JSON never has.
-_decode = json.JSONDecoder().raw_decode
 
 
 class Entry(NamedTuple):
@@ -90,18 +88,23 @@ def judgment_entry(judgment: Judgment) -> Entry:
     return Entry(name, "judgment", author, role, item, canonical(data))
 
 
-def judgment_from(entry: tuple[Any, ...]) -> Judgment:
-    name, _, author, role, item, body = entry
-    data = _decode(body)[0]
+def judgments_from(entries: Sequence[tuple[Any, ...]]) -> list[Judgment]:
+    """Decoded as one array, so that they share their keys, which saves time and memory."""
+    bodies = json.loads(f"[{','.join([entry[5] for entry in entries])}]")
+    return [_judgment(entry, data) for entry, data in zip(entries, bodies, strict=True)]
+
+
+def _judgment(entry: tuple[Any, ...], data: dict[str, Any]) -> Judgment:
+    name, _, author, role, item, _ = entry
     return Judgment(
         name,
-        author,
+        intern(author),
         role,
         item,
         data["stage"],
         sheet_from(data),
         data["item_sha256"],
-        data["rubric_sha256"],
+        intern(data["rubric_sha256"]),
         data["revision"],
         tuple(data.get("supersedes", ())),
         tuple(data.get("marks", ())),

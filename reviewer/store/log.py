@@ -1,15 +1,14 @@
 """The append-only, hash-chained log of everything said and done."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from reviewer.model.record import Judgment, Role, Ruling
 from reviewer.store.bookmarks import Bookmarks
 from reviewer.store.database import Database
-from reviewer.store.entries import Entry, Kind, judgment_from, ruling_from
+from reviewer.store.entries import Entry, Kind, judgments_from, ruling_from
 
-_Parsed = TypeVar("_Parsed")
 _COLUMNS = "id, kind, author, role, item, body"
 _PAGE = 5_000
 
@@ -44,6 +43,7 @@ class Log:
 
     def append(self, *entries: Entry) -> None:
         with self._database.transaction():
+            self._count_first_judgments(entries)
             chain, rows = self.head, []
             for entry in entries:
                 chain = entry.chained_to(chain)
@@ -52,21 +52,23 @@ class Log:
             self._bookmarks.set("head", chain)
 
     def entries(self, kind: Kind, **filters: str | None) -> list[Entry]:
-        return self._parsed(Entry._make, kind, filters)
+        return list(map(Entry._make, self._rows(kind, filters)))
 
     def judgments(
         self, role: Role = "reviewer", *, author: str | None = None, item: str | None = None
     ) -> list[Judgment]:
-        return self._parsed(judgment_from, "judgment", {"role": role, "author": author, "item": item})
+        if (role, author, item) == ("reviewer", None, None):
+            return self._all_reviewers_judgments()
+        return judgments_from(self._rows("judgment", {"role": role, "author": author, "item": item}))
 
     def rulings(self, *, item: str | None = None) -> list[Ruling]:
-        return self._parsed(ruling_from, "ruling", {"item": item})
+        return list(map(ruling_from, self._rows("ruling", {"item": item})))
 
     def some_judgments(self, author: str, most: int) -> list[Judgment]:
         """A reviewer's judgments in order of item code, which is a random sample."""
         where, values = _where("judgment", {"role": "reviewer", "author": author})
         rows = self._database.rows(f"SELECT {_COLUMNS} FROM {where} LIMIT {most}", *values)
-        return list(map(judgment_from, rows))
+        return judgments_from(rows)
 
     def has(self, kind: Kind, **filters: str | None) -> bool:
         where, values = _where(kind, filters)
@@ -81,7 +83,12 @@ class Log:
         return set(self._database.column(f"SELECT item FROM {where}", *values))
 
     def items_judged(self, role: Role) -> dict[str, int]:
-        """How many items each author has a judgment on."""
+        """How many items each author has a judgment on. Kept up by `append`, so it is instant at any size."""
+        return dict(
+            self._database.rows("SELECT author, items FROM judged WHERE role = ? ORDER BY author", role)
+        )
+
+    def recount_items_judged(self, role: Role) -> dict[str, int]:
         sql = "SELECT author, count(DISTINCT item) FROM log WHERE kind = 'judgment' AND role = ? GROUP BY 1"
         return dict(self._database.rows(sql, role))
 
@@ -109,11 +116,24 @@ class Log:
             last = page[-1][0]
             yield from ((row[0], Entry._make(row[1:-1]), row[-1]) for row in page)
 
-    def _parsed(
-        self, parse: Callable[[Any], _Parsed], kind: Kind, filters: dict[str, str | None]
-    ) -> list[_Parsed]:
+    def _count_first_judgments(self, entries: Iterable[Entry]) -> None:
+        judged = {(entry.role, entry.author, entry.item) for entry in entries if entry.kind == "judgment"}
+        self._database.run_many(
+            "INSERT INTO judged SELECT ?1, ?2, 1 WHERE NOT EXISTS (SELECT 1 FROM log "
+            "WHERE kind = 'judgment' AND role = ?1 AND author = ?2 AND item = ?3) "
+            "ON CONFLICT DO UPDATE SET items = items + 1",
+            sorted(judged),
+        )
+
+    def _rows(self, kind: Kind, filters: dict[str, str | None]) -> list[Any]:
         where, values = _where(kind, filters)
-        if kind == "judgment" and filters == {"role": "reviewer", "author": None, "item": None}:
-            # Nearly the whole table: reading it straight through is several times quicker.
-            where = where.replace("log", "log NOT INDEXED", 1)
-        return list(map(parse, self._database.rows(f"SELECT {_COLUMNS} FROM {where} ORDER BY seq", *values)))
+        return self._database.rows(f"SELECT {_COLUMNS} FROM {where} ORDER BY seq", *values)
+
+    def _all_reviewers_judgments(self) -> list[Judgment]:
+        """Nearly the whole table, so it is read straight through, and a page at a time to save memory."""
+        sql = (
+            f"SELECT {_COLUMNS} FROM log NOT INDEXED "
+            f"WHERE seq > ?1 AND seq <= ?1 + {_PAGE} AND kind = 'judgment' AND role = 'reviewer'"
+        )
+        pages = (self._database.rows(sql, after) for after in range(0, self.length, _PAGE))
+        return [judgment for page in pages for judgment in judgments_from(page)]

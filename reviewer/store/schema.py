@@ -47,6 +47,7 @@ def _first_format(db: "Database") -> None:
         pk=("reviewer", "item", "stage"),
     )
     db.create_table("disputes", {"item": str, "critical": int, "width": float, "criteria": str}, pk="item")
+    db.create_table("judged", {"role": str, "author": str, "items": int}, pk=("role", "author"))
     db.create_table("bookmarks", {"name": str, "value": str}, pk="name")
 
 

@@ -248,3 +248,12 @@ def test_a_flag_in_a_stage_that_was_removed_no_longer_closes_the_item(cli):
     revise("s", "ana", code, "process", flag="broken")
     cli("amend", "s", write_rubric("v2.json", [SOLVES]))
     assert cli.record("s", code)["final"]["solves"]["basis"] == "single"
+
+
+def test_a_ruled_item_that_an_amendment_reopened_is_handed_over_too(cli):
+    [code] = score(cli.study(runs=some_runs()[:1]), "ana", solves="no")
+    score("s", "bo", solves="yes")
+    rule("s", "dee", code, solves="no")
+    cli("amend", "s", write_rubric("v2.json", [SOLVES | {"options": ["no", "yes"]}]))
+    cli("assign", "s", "--from", "bo", "--add", "cy")
+    assert loads(cli) == {"ana": 1, "bo": 0, "cy": 1}

@@ -35,6 +35,7 @@ def study(cli):
         (REVIEW, "DELETE FROM items WHERE rowid = 3", "replaced, added or removed"),
         (REVIEW, "DELETE FROM assignments WHERE rowid = 3", "plan"),
         (REVIEW, "UPDATE assignments SET due = 0 WHERE rowid = 3", "progress"),
+        (REVIEW, "UPDATE judged SET items = 1", "count of judgments"),
         (REVIEW, "DELETE FROM disputes", "queue"),
         (KEY, "UPDATE runs SET system = 'birch-agent' WHERE id = 'alder-agent/t0'", "key no longer matches"),
         (KEY, "UPDATE items SET run = 'alder-agent/t0'", "key no longer matches"),
