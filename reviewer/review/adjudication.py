@@ -57,6 +57,7 @@ class AdjudicationSession:
             if name.casefold() != packet.holder.casefold():
                 raise ReviewerError(f"this packet is {packet.holder}'s", "Leave out --as.", str(study.path))
             consensus = packet.consensus
+        study.database.stay_small()
         self.study = study
         self.adjudicator = study.enrol(name, "adjudicator")
         self.consensus = consensus

@@ -41,6 +41,7 @@ class ScoringSession:
             raise ReviewerError(
                 "this is an adjudicator's packet", "Open it with `reviewer adjudicate`.", str(study.path)
             )
+        study.database.stay_small()
         self.study = study
         self.reviewer = study.reviewer(name)
         practised = study.log.items_with("practice", role="reviewer", author=self.reviewer)

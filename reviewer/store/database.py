@@ -13,7 +13,8 @@ from reviewer.model.errors import ReviewerError
 # Long enough to wait out a large import; a shorter wait would turn a queue into an error.
 BUSY_SECONDS = 180
 _MAGIC = b"SQLite format 3\0"
-_CACHE_KB = 24_000  # filled only as pages are read, so a screen never uses much of it
+_CACHE_KB = 24_000
+_SMALL_CACHE_KB = 2_000
 
 _KEPT = "Everything saved before this is safe."
 _DAMAGED = ("the file is damaged", "Keep it as it is, and restore a copy made by `reviewer backup`.")
@@ -109,6 +110,10 @@ class Database:
             finally:
                 if self.connection.in_transaction:
                     self.run("ROLLBACK")
+
+    def stay_small(self) -> None:
+        """For a session of hours, which reads each page about once."""
+        self.run(f"PRAGMA cache_size=-{_SMALL_CACHE_KB}")
 
     def sort_rows(self, table: str, order: str) -> None:
         """Rewrite a table, inside a transaction, so that where a row lies does not say when it came."""
