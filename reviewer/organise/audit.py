@@ -1,6 +1,7 @@
 """Auditing a study's stored items, with systems under numbers."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,8 @@ from reviewer.organise.gathering import Progress
 from reviewer.review.work import visible_stages
 from reviewer.store.study import Study
 
+# Of all sampled runs together: long transcripts need fewer runs to show a leak, and far more memory.
+_MOST_CHARACTERS = 4_000_000
 _SEEN_IN = {"product": "the work product", "process": "the steps"}
 
 
@@ -57,22 +60,29 @@ def run_audit(study: Study, key: Key, progress: Progress) -> Audit:
                 shown[run] = PlanItem(f"{head.code} {side}", head.task, numbered[systems[run]])
     by_place = {item.code: item for item in shown.values()}
     places = pick_audit_sample(list(shown.values()), rng)
+    # Task by task, in the random order of their codes, with those that compare systems first.
+    rivals = Counter(task for task, _ in {by_place[place][1:] for place in places})
+    places.sort(key=lambda place: (rivals[by_place[place].task] == 1, by_place[place].task))
 
     stages: tuple[Stage, ...] = ("product", "process") if "process" in study.stages else ("product",)
     samples: dict[Stage, list[AuditSample]] = {stage: [] for stage in stages}
+    characters = 0
     for done, place in enumerate(places):
+        if characters > _MOST_CHARACTERS and by_place[place].task != samples["product"][-1].task:
+            break
         progress("Auditing", done, len(places))
         (code, _, side_shown), (_, task, system) = place.partition(" "), by_place[place]
         sections = [section for section in study.items.get(code).sections if section.side == side_shown]
         for stage in stages:
             seen = visible_stages(study, stage)
             samples[stage].append(AuditSample(task, system, [s for s in sections if s.stage in seen], stage))
+        characters += len(samples[stages[-1]][-1].text)
 
     seed = rng.getrandbits(32)
     results = {}
     for stage, read in samples.items():
         tested = audit_stage(read, seed, len(stages))
-        results[str(stage)] = with_section_tells(tested, read, len(places) == len(shown)).to_json()
+        results[str(stage)] = with_section_tells(tested, read, len(read) == len(shown)).to_json()
     audit = Audit(results, {number: name for name, number in numbered.items()})
     key.set("audit", vars(audit))
     return audit
