@@ -21,7 +21,7 @@ _FOR_SPREADSHEETS = "End the name in .csv, which spreadsheets and data frames re
 _OTHER_FORMATS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".tsv"), _FOR_SPREADSHEETS),
     **dict.fromkeys((".parquet", ".arrow", ".feather", ".sqlite", ".pkl"), _FOR_SPREADSHEETS),
-    **dict.fromkeys((".yaml", ".yml", ".toml", ".xml"), "End the name in .jsonl or .csv."),
+    **dict.fromkeys((".json", ".yaml", ".yml", ".toml", ".xml"), "End the name in .jsonl or .csv."),
     **dict.fromkeys((".html", ".htm", ".md", ".pdf", ".docx"), "For a document, use `reviewer report`."),
     **dict.fromkeys((".gz", ".zst", ".zip", ".bz2", ".xz"), "Write .jsonl or .csv, and compress that."),
 }
