@@ -138,5 +138,11 @@ def _summarise(study: Study, key: Key, gathered: Gathered) -> Summary:
     census = census_of(study, systems, study.design.guess)
     rubric, new_runs = study.rubric.name, len(gathered.labels)
     return Summary(
-        census, systems, gathered.intake, new_runs, rubric, loads_of(study), None, 0, gathered.already_read
+        census,
+        systems,
+        gathered.intake,
+        new_runs,
+        rubric,
+        loads_of(study),
+        already_read=gathered.already_read,
     )

@@ -1,13 +1,13 @@
 """Reading sources into the key, one run at a time, so that memory stays flat."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.blinding.survey import Survey
-from reviewer.key.identity import Identity, Intake
+from reviewer.key.identity import Intake
 from reviewer.key.key import Key, RunRows, run_rows
 from reviewer.key.originals import pack_run, unpack_run
 from reviewer.model.errors import ReviewerError
@@ -68,7 +68,7 @@ def survey_of(key: Key, run_ids: Sequence[str], progress: Progress) -> Survey:
 def gather(key: Key, sources: Sources, progress: Progress, sample: int | None = None) -> Gathered:
     """Put the runs in the key's open batch. One that the study already has is read once."""
     given = read_tasks(sources.tasks) if sources.tasks else {}
-    known = key.identities()
+    known = key.systems_by_run()
     read_before = frozenset(name for intake in key.intakes() for name in intake.files)
     survey, findings, labels = survey_of(key, list(known), progress), Findings(), list[RunLabel]()
     options = replace(sources.options, known_files=read_before)
@@ -101,9 +101,7 @@ def gather(key: Key, sources: Sources, progress: Progress, sample: int | None = 
     return Gathered(sorted(labels), briefs, survey, intake, findings.already_read)
 
 
-def _new_runs(
-    key: Key, found: Iterable[Run], known: Mapping[str, Identity], findings: Findings
-) -> Iterator[Run]:
+def _new_runs(key: Key, found: Iterable[Run], known: Collection[str], findings: Findings) -> Iterator[Run]:
     taken = set(known)
     for run in map(_storable_labels, found):
         if run.id in taken:
@@ -134,7 +132,7 @@ def _storable_labels(run: Run) -> Run:
     return replace(run, id=storable(run.id), task=storable(run.task), system=storable(run.system))
 
 
-def _is_repeat(key: Key, run: Run, known: Mapping[str, Identity]) -> bool:
+def _is_repeat(key: Key, run: Run, known: Collection[str]) -> bool:
     """Whether a run whose id is taken is that very run again. Other content under its own id is refused."""
     if run.id in known:
         earlier = load_run(key, run.id)

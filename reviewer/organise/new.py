@@ -127,7 +127,14 @@ def _fill(
     for_judges = len(items) - sum(map(len, shares.values())) // roster.per_item
     loads = loads_of(study)
     return Summary(
-        census, systems, intake, census.runs, rubric.name, loads, None, practice_items, (), for_judges
+        census,
+        systems,
+        intake,
+        census.runs,
+        rubric.name,
+        loads,
+        practice_items=practice_items,
+        for_judges=for_judges,
     )
 
 

@@ -1,7 +1,7 @@
 """Blinding every item again, while nobody has yet worked on any."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 
 from reviewer.blinding.survey import Survey
 from reviewer.key.key import Key
@@ -19,7 +19,9 @@ def is_frozen(study: Study) -> bool:
 
 def reblind(study: Study, key: Key, words: Sequence[str], progress: Progress) -> tuple[int, Audit]:
     """Mask more words. Gives how many items changed, and the new audit."""
-    with _both(study, key):
+    # The key is locked first, as in `add`, and commits first.
+    with ExitStack() as later, key.transaction():
+        later.enter_context(study.transaction())
         if is_frozen(study):
             raise ReviewerError(
                 "its items are frozen, since a judgment or a packet exists",
@@ -47,11 +49,3 @@ def rebuild_items(study: Study, key: Key, survey: Survey, progress: Progress) ->
         cure = "Nothing was changed. Make a new study from all the runs instead."
         raise ReviewerError("blinding again would leave an item empty", cure, str(study.path.parent))
     store_practice(study, key, survey.names, study.revisions.at(1), study.design.pairs)
-
-
-@contextmanager
-def _both(study: Study, key: Key) -> Iterator[None]:
-    """The key is locked first, as in `add`, and commits first."""
-    with ExitStack() as later, key.transaction():
-        later.enter_context(study.transaction())
-        yield

@@ -29,7 +29,7 @@ class Summary:
     new_runs: int
     rubric: str
     loads: dict[str, int]  # items for each reviewer
-    audit: Audit | None
+    audit: Audit | None = None
     practice_items: int = 0
     already_read: Sequence[str] = ()
     for_judges: int = 0  # items that --human-share gave to nobody

@@ -108,9 +108,9 @@ class Log:
         sql = "SELECT item FROM log WHERE seq > ? AND +kind IN ('judgment', 'ruling') AND +role != 'judge'"
         return set(self._database.column(sql, length))
 
-    def walk(self, length: int | None = None) -> Iterator[tuple[int, Entry, str]]:
+    def walk(self) -> Iterator[tuple[int, Entry, str]]:
         """Number, entry and chain hash, in order. A page at a time, so that writers are not held up."""
-        last, length = 0, self.length if length is None else length
+        last, length = 0, self.length
         sql = f"SELECT seq, {_COLUMNS}, chain FROM log WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {_PAGE}"
         while page := self._database.rows(sql, last, length):
             last = page[-1][0]
