@@ -1,5 +1,6 @@
 """Arguments and options that mean the same in every command."""
 
+import math
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,16 @@ from click.shell_completion import CompletionItem
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 PATH = click.Path(path_type=Path, readable=False)
+
+
+class NumberRange(click.FloatRange):
+    """click's own lets "nan" through, since it is neither below nor above any bound."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number: float = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
 
 
 def _names_or_files(names: Iterable[str], begun: str) -> list[CompletionItem]:
@@ -24,7 +35,7 @@ def _complete_study(_ctx: click.Context, _param: click.Parameter, begun: str) ->
 
 
 def complete_rubric(_ctx: click.Context, _param: click.Parameter, begun: str) -> list[CompletionItem]:
-    from reviewer.readers.rubrics import builtin_rubrics
+    from reviewer.readers.rubrics.loading import builtin_rubrics
 
     return _names_or_files(builtin_rubrics(), begun)
 

@@ -26,8 +26,8 @@ def table_named(name: str, rubric_name: str | None) -> RatingsTable | None:
             cure = "Leave --rubric out. To change a study's rubric, use `reviewer amend`."
             raise ReviewerError("--rubric is for a ratings table, and a study has its own", cure, name)
         return None
-    from reviewer.readers.ratings import read_ratings
-    from reviewer.readers.rubrics import load_rubric
+    from reviewer.readers.ratings.loading import read_ratings
+    from reviewer.readers.rubrics.loading import load_rubric
 
     return read_ratings(path, load_rubric(rubric_name) if rubric_name else None)
 

@@ -305,7 +305,7 @@ def main():
     parser.add_argument("--small", action="store_true")
     options = parser.parse_args()
     # Loaded ahead, so that kills land in the work and not in imports, and a dropped user need import nothing.
-    for module in pkgutil.iter_modules([Path(reviewer.__file__).parent / "cli"], "reviewer.cli."):
+    for module in pkgutil.walk_packages([str(Path(reviewer.__file__).parent / "cli")], "reviewer.cli."):
         importlib.import_module(module.name)
     for name in options.trials:
         with tempfile.TemporaryDirectory() as folder:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from reviewer.cli.compare_labels import Labels
-from reviewer.cli.plots import Axis, Point, around_zero, plotted_table, shortened
 from reviewer.cli.printing import prose, say, table
+from reviewer.cli.text.labels import Labels
+from reviewer.cli.text.plots import Axis, Point, around_zero, plotted_table, shortened
 from reviewer.model.numbers import NONE, decimal, p_value
 from reviewer.model.text import count
 from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View

@@ -3,10 +3,9 @@ from typing import Any
 
 import click
 
-from reviewer.cli.number_range import NumberRange
-from reviewer.cli.options import PATH, names_option, rubric_option, study_argument
+from reviewer.cli.options import PATH, NumberRange, names_option, rubric_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, progress_bar, prose, say, typed
-from reviewer.cli.reading import print_summary, reading_options, sources_from
+from reviewer.cli.sources_argument import reading_options, sources_from
 from reviewer.model.errors import ReviewerError
 
 
@@ -64,6 +63,7 @@ def command(name: str, rubric_name: str | None, dry_run: bool, as_json: bool, **
 
     A SOURCE is a file, a folder or a URL, recognised by its content. SYSTEM=PATH names its system.
     """
+    from reviewer.cli.text.summary import print_summary
     from reviewer.organise.new import Choices, make_study
     from reviewer.store.location import study_folder
 

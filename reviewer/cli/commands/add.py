@@ -5,7 +5,7 @@ import click
 
 from reviewer.cli.options import key_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, progress_bar, say, typed
-from reviewer.cli.reading import print_summary, reading_options, sources_from
+from reviewer.cli.sources_argument import reading_options, sources_from
 from reviewer.model.text import count
 
 
@@ -18,6 +18,7 @@ def command(name: str, key_path: Path | None, dry_run: bool, as_json: bool, **re
 
     New items are shuffled among those not yet begun. A file that was already read adds nothing.
     """
+    from reviewer.cli.text.summary import print_summary
     from reviewer.key.key import Key
     from reviewer.organise.add import add_runs
     from reviewer.store.study import Study

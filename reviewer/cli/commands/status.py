@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from reviewer.cli.advice import advice
 from reviewer.cli.options import json_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, prose, say, table
+from reviewer.cli.text.advice import advice
 from reviewer.model.text import count, one_line
 
 if TYPE_CHECKING:

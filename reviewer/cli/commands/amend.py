@@ -1,8 +1,8 @@
 import click
 
-from reviewer.cli.advice import advice
 from reviewer.cli.options import complete_rubric, json_option, rubric_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, prose, say, typed, warn
+from reviewer.cli.text.advice import advice
 from reviewer.model.text import count, listed
 
 _EFFECTS = {
@@ -28,7 +28,7 @@ def command(
     Rewording keeps the answers. A criterion whose options changed goes back to reviewers, alone.
     """
     from reviewer.organise.amend import amend
-    from reviewer.readers.rubrics import load_rubric
+    from reviewer.readers.rubrics.loading import load_rubric
     from reviewer.store.study import Study
 
     if not (source := file or rubric_name):

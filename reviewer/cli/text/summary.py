@@ -1,68 +1,20 @@
-"""What `new` and `add` share: the options for reading sources, and the summary."""
+"""What `new` and `add` found in their sources."""
 
 import shutil
 import sys
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
-import click
-
-from reviewer.cli.options import PATH, json_option
 from reviewer.cli.printing import prose, say, table, warn
-from reviewer.model.errors import ReviewerError
+from reviewer.cli.text.plots import shortened
 from reviewer.model.text import count, listed
-
-if TYPE_CHECKING:
-    from reviewer.organise.gathering import Sources
-    from reviewer.organise.summary import Summary
+from reviewer.organise.summary import Summary
 
 _MOST_LISTED = 5
 _MOST_SYSTEMS = 40
 _NARROWEST_NAME = 16
 
-_OPTIONS = (
-    click.argument("paths", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False)),
-    click.option("--tasks", type=PATH, metavar="FILE", help="A table of `task` and `prompt`."),
-    click.option("--layout", default="", metavar="PATTERN", help="Read paths as in '{system}/{task}/*'."),
-    click.option(
-        "--map", "maps", multiple=True, metavar="FIELD=SOURCE_FIELD", help="Take a field from another column."
-    ),
-    click.option("--sha256", default="", metavar="HASH", help="What a source given as a URL must hash to."),
-    click.option("--skip-bad", is_flag=True, help="Go on past unreadable records, and count them."),
-    click.option("--dry-run", is_flag=True, help="Print the summary, and change nothing."),
-    json_option,
-)
 
-
-def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
-def sources_from(
-    paths: Sequence[str], tasks: Path | None, layout: str, maps: Sequence[str], sha256: str, skip_bad: bool
-) -> "Sources":
-    from reviewer.organise.gathering import Sources
-    from reviewer.readers.sources import ReadOptions
-
-    mapping = {}
-    for given in maps:
-        name, equals, source = given.partition("=")
-        if not (name.strip() and equals):
-            raise ReviewerError(
-                f'"{given}" is not FIELD=SOURCE_FIELD', "For example: --map task=case_id", "--map"
-            )
-        mapping[name.strip()] = source.strip()
-    return Sources(
-        paths, ReadOptions(layout=layout, mapping=mapping, skip_bad=skip_bad, sha256=sha256), tasks
-    )
-
-
-def print_summary(summary: "Summary", rubric_chosen: bool = False) -> None:
-    from reviewer.cli.plots import shortened
-
+def print_summary(summary: Summary, rubric_chosen: bool = False) -> None:
     census = summary.census
     say(
         f"{count(census.runs, 'run')} ({census.empty_runs:,} empty), "
@@ -94,7 +46,7 @@ def print_summary(summary: "Summary", rubric_chosen: bool = False) -> None:
         prose(summary.audit.verdict, "Audit:   ", **({"fg": "yellow"} if summary.audit.leak else {}))
 
 
-def _print_findings(summary: "Summary") -> None:
+def _print_findings(summary: Summary) -> None:
     intake = summary.intake
     notes = [
         f"{message.rstrip('.')} ({times:,}×)" if times > 1 else message

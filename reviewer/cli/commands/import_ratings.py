@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from reviewer.cli.advice import advice, warn_of_namesakes
 from reviewer.cli.options import PATH, as_option, consensus_option, json_option, key_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, progress_bar, prose, say, warn
+from reviewer.cli.text.advice import advice, warn_of_namesakes
 from reviewer.model.record import Role
 from reviewer.model.text import count, listed
 
@@ -37,7 +37,7 @@ def command(
     An item is its code, or a run's id. An adjudicator's `note` is the ruling's reason.
     """
     from reviewer.organise.imports import import_ratings
-    from reviewer.readers.ratings import read_ratings
+    from reviewer.readers.ratings.loading import read_ratings
     from reviewer.store.study import Study
 
     with Study.open(name) as study:

@@ -1,5 +1,3 @@
-"""`reviewer export`"""
-
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING

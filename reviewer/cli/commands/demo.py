@@ -60,8 +60,8 @@ def _let_them_score(name: str) -> None:
 
 
 def _run_to_the_end(name: str, folder: Path) -> None:
-    from reviewer.cli.agreement_text import print_agreement
-    from reviewer.cli.compare_text import print_comparison, print_conclusion
+    from reviewer.cli.text.agreement import print_agreement
+    from reviewer.cli.text.comparison import print_comparison, print_conclusion
     from reviewer.key.key import Key
     from reviewer.organise.demo.study import finish_demo
     from reviewer.results.compare import compare_study

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from reviewer.cli.advice import advice
 from reviewer.cli.options import json_option, key_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, prose, say
+from reviewer.cli.text.advice import advice
 from reviewer.model.text import listed, one_line
 
 

@@ -1,5 +1,3 @@
-"""`reviewer compare`"""
-
 from pathlib import Path
 
 import click
@@ -30,8 +28,8 @@ def command(
 
     Systems are paired by task. A study must be unblinded first.
     """
-    from reviewer.cli.compare_text import print_comparison, print_conclusion
     from reviewer.cli.ratings_argument import print_table_notes, table_named, table_notes
+    from reviewer.cli.text.comparison import print_comparison, print_conclusion
     from reviewer.key.key import Key
     from reviewer.results.compare import compare_study, compare_table
     from reviewer.results.dataset import load_dataset, require_unblinded
@@ -63,7 +61,7 @@ def command(
     print_comparison(found, full)
     print_table_notes(table, by)
     for calibration in calibrated:
-        from reviewer.cli.calibrate_text import print_calibration
+        from reviewer.cli.text.calibration import print_calibration
 
         say()
         print_calibration(calibration, brief=True)

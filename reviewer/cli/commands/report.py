@@ -1,5 +1,3 @@
-"""`reviewer report`"""
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from reviewer.cli.advice import advice
 from reviewer.cli.options import PATH, json_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, prose, warn
+from reviewer.cli.text.advice import advice
 from reviewer.model.text import count, listed
 
 

@@ -1,7 +1,7 @@
 """Agreement as it is printed."""
 
-from reviewer.cli.plots import Axis, Point, plotted_table, shortened
 from reviewer.cli.printing import prose, say, table, warn
+from reviewer.cli.text.plots import Axis, Point, plotted_table, shortened
 from reviewer.model.numbers import NONE, decimal, percent
 from reviewer.model.text import count, listed, one_line
 from reviewer.review.agreement_figures import (

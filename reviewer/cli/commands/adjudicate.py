@@ -1,9 +1,9 @@
 import click
 
-from reviewer.cli.advice import advice
 from reviewer.cli.options import as_option, consensus_option, restricted_option, study_argument
 from reviewer.cli.printing import next_steps, say
 from reviewer.cli.terminal import require_terminal
+from reviewer.cli.text.advice import advice
 from reviewer.model.text import count
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from reviewer.cli.compare_labels import Labels
-from reviewer.cli.compare_measures import (
+from reviewer.cli.printing import prose, say, table
+from reviewer.cli.text.labels import Labels
+from reviewer.cli.text.measures import (
     FEW_SYSTEMS,
     print_answers,
     print_differences,
@@ -11,8 +12,7 @@ from reviewer.cli.compare_measures import (
     print_sides,
     print_tasks,
 )
-from reviewer.cli.plots import shortened
-from reviewer.cli.printing import prose, say, table
+from reviewer.cli.text.plots import shortened
 from reviewer.model.numbers import NONE, decimal, dollars, duration, percent
 from reviewer.model.text import count, listed, one_line
 from reviewer.results.claim_figures import Claim

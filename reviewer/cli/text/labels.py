@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 from rich.cells import cell_len
 
-from reviewer.cli.plots import shortened
+from reviewer.cli.text.plots import shortened
 from reviewer.model.text import one_line
 
 _SHORT, _LONG = 12, 22

@@ -1,11 +1,8 @@
-"""reviewer calibrate"""
-
 from pathlib import Path
 
 import click
 
-from reviewer.cli.number_range import NumberRange
-from reviewer.cli.options import PATH, json_option, key_option, rubric_option, study_argument
+from reviewer.cli.options import PATH, NumberRange, json_option, key_option, rubric_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, typed
 from reviewer.model.errors import ReviewerError
 from reviewer.results.calibration.figures import MARGIN, Against
@@ -48,8 +45,8 @@ def command(
     Against reference labels, reviewers are measured too. While the study is blind, --against reference
     and --by read its key, which goes on the record.
     """
-    from reviewer.cli.calibrate_text import print_calibration
     from reviewer.cli.ratings_argument import print_table_notes, table_named, table_notes
+    from reviewer.cli.text.calibration import print_calibration
     from reviewer.results.calibration.study import calibrate_study
     from reviewer.results.calibration.tables import calibrate_tables, read_judges
     from reviewer.store.study import Study

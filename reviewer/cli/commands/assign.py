@@ -2,9 +2,9 @@ from typing import Any
 
 import click
 
-from reviewer.cli.advice import advice
 from reviewer.cli.options import json_option, names_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, say, warn
+from reviewer.cli.text.advice import advice
 from reviewer.model.text import count, listed
 
 

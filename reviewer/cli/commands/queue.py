@@ -1,8 +1,8 @@
 import click
 
-from reviewer.cli.advice import advice
 from reviewer.cli.options import json_option, study_argument
 from reviewer.cli.printing import next_steps, print_json_list, say, table
+from reviewer.cli.text.advice import advice
 from reviewer.model.text import count
 
 _MOST_SHOWN = 30

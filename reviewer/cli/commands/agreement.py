@@ -1,5 +1,3 @@
-"""`reviewer agreement`"""
-
 import click
 
 from reviewer.cli.options import json_option, rubric_option, study_argument
@@ -17,8 +15,8 @@ def command(name: str, rubric_name: str | None, full: bool, as_json: bool) -> No
     Only what people said independently counts: no ruling, no model judge, and no answer given after a
     ruling or after unblinding. It needs no key, and names no system.
     """
-    from reviewer.cli.agreement_text import print_agreement
     from reviewer.cli.ratings_argument import print_table_notes, table_named, table_notes
+    from reviewer.cli.text.agreement import print_agreement
     from reviewer.review.agreement import agreement
     from reviewer.review.agreement_study import study_agreement
     from reviewer.store.study import Study

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewer.cli.advice import warn_of_namesakes
-from reviewer.cli.number_range import NumberRange
-from reviewer.cli.options import PATH, Decorator, as_option, json_option, study_argument
+from reviewer.cli.options import PATH, Decorator, NumberRange, as_option, json_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, progress_bar, say, typed
+from reviewer.cli.text.advice import warn_of_namesakes
 from reviewer.model.errors import CheckFailed, ReviewerError
 from reviewer.model.text import count
 
@@ -100,8 +99,8 @@ def command(
 
     Its answers are never pooled with people's. Run the same command again to resume.
     """
-    from reviewer.cli import judge_text
     from reviewer.cli.judge_options import chosen_model
+    from reviewer.cli.text import judge as judge_text
     from reviewer.judges.pacing import Pace
     from reviewer.judges.plan import plan_run
     from reviewer.judges.record import check_name

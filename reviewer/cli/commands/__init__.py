@@ -1,16 +1,16 @@
-"""The one table of commands, in the order of a study. Help, completion and the docs read it."""
+"""A module a command, and their table, in the order of a study. Help, completion and the docs read it."""
 
 from typing import NamedTuple
 
 
 class Listing(NamedTuple):
-    name: str  # `reviewer.cli.MODULE` defines it as `command`
+    name: str  # the module of this name defines it as `command`
     summary: str
     example: str
 
     @property
     def module(self) -> str:
-        return "reviewer.cli." + {"import": "import_ratings"}.get(self.name, self.name)
+        return f"{__name__}.{'import_ratings' if self.name == 'import' else self.name}"
 
 
 GROUPS: dict[str, tuple[Listing, ...]] = {

@@ -13,7 +13,7 @@ from reviewer.model.text import count
 @json_option
 def command(name: str | None, study_name: str | None, as_json: bool) -> None:
     """List the built-in rubrics, print one to copy, or check a file."""
-    from reviewer.readers.rubrics import builtin_rubrics, load_rubric
+    from reviewer.readers.rubrics.loading import builtin_rubrics, load_rubric
 
     built_in = builtin_rubrics()
     if study_name:
@@ -29,7 +29,7 @@ def command(name: str | None, study_name: str | None, as_json: bool) -> None:
 
 
 def _list(names: list[str], as_json: bool) -> None:
-    from reviewer.readers.rubrics import load_rubric
+    from reviewer.readers.rubrics.loading import load_rubric
 
     criteria = {name: [*load_rubric(name).by_id] for name in names}
     if as_json:
@@ -42,7 +42,7 @@ def _list(names: list[str], as_json: bool) -> None:
 
 
 def _check(file: str) -> None:
-    from reviewer.readers.rubrics import load_rubric
+    from reviewer.readers.rubrics.loading import load_rubric
 
     rubric = load_rubric(file)
     say(
