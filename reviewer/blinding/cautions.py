@@ -6,14 +6,22 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from reviewer.blinding.fields import IDENTITY
-from reviewer.blinding.survey import FEW_VALUES, Survey, SystemFacts
+from reviewer.blinding.survey import FEW_VALUES, Part, Survey, SystemFacts
 from reviewer.model.errors import did_you_mean
+from reviewer.model.item import Gap, ShownPart
 from reviewer.model.text import count, listed, one_line
 
-_EVEN_OUT = {
-    "change": "Put each run's diff beside its transcript, under the same stem, or leave that system out.",
-    "steps": "Add its transcripts, or use a rubric with no process criteria.",
-    "answer": "Give its answers in a run table's `output`, or leave that system out.",
+# For each part that a system can lack: what reviewers see instead, and the cure.
+_WHEN_LACKING: dict[ShownPart, tuple[str, str]] = {
+    "changes": (
+        "what there is",
+        "Put each run's diff beside its transcript, under the same stem, or leave that system out.",
+    ),
+    "steps": ("what there is", "Add its transcripts, or use a rubric with no process criteria."),
+    "a final answer": (
+        "its steps instead",
+        "Give its answers in a run table's `output`, or leave that system out.",
+    ),
 }
 
 
@@ -74,23 +82,31 @@ def _cure_for_prompts(survey: Survey, without_prompt: Collection[str], in_table:
     )
 
 
+def gaps(survey: Survey, process: bool) -> Iterator[Gap]:
+    asked: dict[ShownPart, Part] = {"changes": "change"}
+    if process:
+        asked["steps"] = "steps"
+    if not survey.tasks_with_changes:
+        asked["a final answer"] = "answer"
+    shown = _with_something_to_show(survey)
+    for part, supplied in asked.items():
+        lacking = sorted(name for name, facts in shown.items() if supplied not in facts.parts)
+        if 0 < len(lacking) < len(shown):
+            yield Gap(lacking, part)
+
+
+def _with_something_to_show(survey: Survey) -> dict[str, SystemFacts]:
+    return {name: facts for name, facts in survey.systems.items() if facts.parts - {"hunks", "hunk headings"}}
+
+
 def about_sections(survey: Survey, process: bool) -> Iterator[str]:
-    shown = {
-        name: facts for name, facts in survey.systems.items() if facts.parts - {"hunks", "hunk headings"}
-    }
-    for part, plural in (("change", "changes"), ("steps", "steps")):
-        lacking = [name for name, facts in shown.items() if part not in facts.parts]
-        if 0 < len(lacking) < len(shown) and (process or part == "change"):
-            yield (
-                f"No run of {_names(lacking)} has {plural}, while other systems' runs do. "
-                f"Reviewers see what there is, which gives the system away. {_EVEN_OUT[part]}"
-            )
-    unanswered = [name for name, facts in shown.items() if not facts.parts & {"change", "answer"}]
-    if not survey.tasks_with_changes and 0 < len(unanswered) < len(shown):
+    for systems, part in gaps(survey, process):
+        seen, cure = _WHEN_LACKING[part]
         yield (
-            f"No run of {_names(unanswered)} has a final answer, while other systems' runs do. "
-            f"Reviewers see its steps instead, which gives the system away. {_EVEN_OUT['answer']}"
+            f"No run of {_names(systems)} has {part}, while other systems' runs do. "
+            f"Reviewers see {seen}, which gives the system away. {cure}"
         )
+    shown = _with_something_to_show(survey)
     if process and shown and not any("steps" in facts.parts for facts in shown.values()):
         yield "The rubric asks about the process, but no run has steps."
     bare = [name for name, facts in shown.items() if not facts.details]

@@ -59,6 +59,7 @@ class Blinder:
             self._unnamed = every_task
         self._briefs: dict[str, str] = {}
 
+        self.gaps = list(cautions.gaps(survey, options.process))
         bare = every_task - survey.prompts.keys() - survey.tasks_of_comments
         self.warnings: list[str] = [
             *cautions.about_tasks(

@@ -19,7 +19,7 @@ from reviewer.store.integrity import altered
 from reviewer.store.location import KEY_FILE
 from reviewer.store.study import Study
 
-Setting = Literal["study", "salt", "seed", "hide", "show", "protocol", "practice", "audit"]
+Setting = Literal["study", "salt", "seed", "hide", "show", "protocol", "practice", "audit", "gaps"]
 
 _BATCHED_TABLES = ("batches", "tasks", "runs", "originals", "blindings", "items")
 _NAMES = (

@@ -17,6 +17,15 @@ Side = Literal["", "a", "b"]
 # `empty`: nothing was produced (in a pair, by either run). `unreviewed`: the content was never supplied.
 ItemState = Literal["open", "empty", "unreviewed"]
 
+ShownPart = Literal["changes", "steps", "a final answer"]
+
+
+class Gap(NamedTuple):
+    """Systems whose runs all lack a part that other systems' runs show."""
+
+    systems: list[str]
+    part: ShownPart
+
 
 class Landmark(NamedTuple):
     """Where a part of a `steps` section begins. Kept beside the text, which could forge it."""

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from reviewer.blinding.plan import PlanItem
+from reviewer.key.gaps import note_gaps
 from reviewer.key.identity import Identity
 from reviewer.key.key import Key, note_key_read
 from reviewer.model.item import Section
@@ -65,6 +66,7 @@ def _build(
     labels = [RunLabel(run.id, run.task, run.system) for run in earlier.values()]
     recipes = choose_recipes(key, gathered, labels, study.design.pairs)
     blinder = blinder_for(key, gathered.survey, key.task_briefs(), study.revisions.at(1))
+    note_gaps(key, blinder.gaps)
     prompts = _prompts_in_use(study, recipes)
     items = build_items(study, key, blinder, recipes, progress, prompts)
     blind_unpaired(key, blinder, gathered.labels, recipes)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from reviewer.key.gaps import note_gaps
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.plan import Order
@@ -18,8 +19,8 @@ from reviewer.organise.planning import Roster, deal, start_lists
 from reviewer.organise.practice import read_practice, store_practice
 from reviewer.organise.rubric_fit import check_fit, fitting_rubric
 from reviewer.organise.summary import Summary, census_of, count_systems, loads_of
-from reviewer.readers.documents import load_checked
-from reviewer.readers.rubrics import load_rubric
+from reviewer.readers.documents.loading import load_checked
+from reviewer.readers.rubrics.loading import load_rubric
 from reviewer.review.people import login_name
 from reviewer.store.entries import event, new_id
 from reviewer.store.location import KEY_FILE, REVIEW_FILE
@@ -101,6 +102,7 @@ def _fill(
     gathered = gather(key, sources, progress, choices.sample)
     rubric = rubric or load_rubric(fitting_rubric(gathered.survey, design.pairs))
     blinder = blinder_for(key, gathered.survey, gathered.briefs, rubric)
+    note_gaps(key, blinder.gaps)
     recipes = choose_recipes(key, gathered, (), design.pairs)
     if not recipes:
         raise ReviewerError("no two runs can be paired", "--pairs needs tasks that two systems ran.")

@@ -1,13 +1,14 @@
 """The facts of a study that decide what may be claimed from it."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from reviewer.key.gaps import read_gaps
 from reviewer.key.key import Key
 from reviewer.model.ratings import RatingsTable
+from reviewer.model.text import listed, one_line
 from reviewer.results.dataset import Dataset
 from reviewer.results.guess_figures import Guesses
 from reviewer.results.guesses import guesses
@@ -16,9 +17,6 @@ from reviewer.review.agreement_figures import Agreement
 from reviewer.review.agreement_study import independent_agreement
 from reviewer.review.standing import Standing
 from reviewer.store.study import Study
-
-# The key keeps this only in the words of the warning that `new` or `add` gave.
-_LACKING = re.compile(r"No run of (.+) has (changes|a final answer|steps), while other systems' runs do\.")
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,6 @@ def study_grounds(
     runs = [run for run in dataset.runs.values() if not run.synthetic]
     intakes, last_change = key.intakes(), study.log.latest("rubric", "unblinded")
     unfinished = [item for item in reviewed if "pending" in [final.basis for final in item.finals.values()]]
-    warnings = dict.fromkeys(warning for intake in intakes for warning in intake.warnings)
     return Grounds(
         is_study=True,
         agreement=None if judge else known or independent_agreement(dataset.rubric, reviewed),
@@ -78,7 +75,7 @@ def study_grounds(
         tasks=len({run.task for run in runs}),
         attempts=frozenset(Counter((run.system, run.task) for run in runs).values()),
         late_systems=sorted({name for intake in intakes for name in intake.late_systems}),
-        lacking=[found.groups() for found in map(_LACKING.match, warnings) if found],
+        lacking=list(dict.fromkeys((one_line(listed(systems)), part) for systems, part in read_gaps(key))),
         harnesses=len({run.harness for run in runs} - {""}),
         models=len({run.model for run in runs} - {""}),
         audit=(key.get("audit") or {}).get("stages", {}),
