@@ -14,7 +14,7 @@ from reviewer.model.ratings import Rating, RatingsTable
 from reviewer.model.record import CLOSING_FLAGS, Role, Sheet
 from reviewer.model.revisions import Revisions
 from reviewer.organise.gathering import Progress
-from reviewer.readers.row_faults import RowFaults
+from reviewer.readers.ratings.row_faults import RowFaults
 from reviewer.review.opinions import unsuperseded
 from reviewer.review.queue import refresh_disputes
 from reviewer.review.rulings import record_ruling

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Task
-from reviewer.readers.encoding import with_line_feeds
+from reviewer.readers.files.disk import open_source
+from reviewer.readers.files.encoding import with_line_feeds
 from reviewer.readers.format import SourceFile
-from reviewer.readers.source_file import open_source
 from reviewer.readers.tables.cells import as_name, as_text, column_key
 from reviewer.readers.tables.table import Row, Table, require_table
 

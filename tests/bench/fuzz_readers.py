@@ -19,8 +19,8 @@ from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.hashing import canonical
-from reviewer.readers.ratings import read_ratings
-from reviewer.readers.rubrics import builtin_rubrics, load_rubric
+from reviewer.readers.ratings.loading import read_ratings
+from reviewer.readers.rubrics.loading import builtin_rubrics, load_rubric
 from reviewer.readers.tasks import read_tasks
 from tests.readers import test_ratings, test_records, test_rubrics, test_run_tables
 from tests.readers.files import CHAT, DIFF, read, row, write

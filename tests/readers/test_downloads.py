@@ -7,8 +7,8 @@ import pytest
 
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
+from reviewer.readers.discovery.source_names import PUBLISHED
 from reviewer.readers.records.aacr import AACR_SHA256
-from reviewer.readers.source_names import PUBLISHED
 from tests.readers.files import as_lines, ids, read, row, write
 
 pytestmark = pytest.mark.usefixtures("cli")  # for its empty folder and cache

@@ -6,7 +6,7 @@ import zstandard
 
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
-from reviewer.readers.documents import load_document
+from reviewer.readers.documents.loading import load_document
 from tests.readers.files import as_lines, as_xlsx, ids, read, row, write
 
 pytestmark = pytest.mark.usefixtures("cli")  # for its empty folder

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from reviewer.model.errors import ReviewerError
 from reviewer.model.rubric_document import rubric_from
 from reviewer.model.run import Task
-from reviewer.readers.ratings import read_ratings
+from reviewer.readers.ratings.loading import read_ratings
 from reviewer.readers.tasks import read_tasks
 from tests.readers.files import as_csv, as_lines, as_xlsx, write
 

@@ -5,8 +5,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from reviewer.model.errors import ReviewerError
-from reviewer.readers.documents import check_document
-from reviewer.readers.rubrics import builtin_rubrics, load_rubric
+from reviewer.readers.documents.loading import check_document
+from reviewer.readers.rubrics.loading import builtin_rubrics, load_rubric
 from tests.readers.files import write
 
 pytestmark = pytest.mark.usefixtures("cli")  # for its empty folder

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
-from reviewer.readers.file_names import is_housekeeping, natural_order
+from reviewer.readers.files.names import is_housekeeping, natural_order
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.records.merging import Part, filled, merged
 from reviewer.readers.records.plain import DIFF, TEXT

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
-from reviewer.readers.file_names import stem_of
+from reviewer.readers.files.names import stem_of
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.records.attached import files_named, with_content
 from reviewer.readers.records.json_records import Record, amount, has_record, records_in

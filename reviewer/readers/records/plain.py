@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
-from reviewer.readers.encoding import with_line_feeds
-from reviewer.readers.file_names import stem_of, suffix_of
+from reviewer.readers.files.encoding import with_line_feeds
+from reviewer.readers.files.names import stem_of, suffix_of
 from reviewer.readers.format import Format, SourceFile
 
 DIFF_SUFFIXES = (".diff", ".patch")

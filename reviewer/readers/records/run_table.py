@@ -10,7 +10,7 @@ from typing import Any
 
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.run import STATUSES, Run, Status
-from reviewer.readers.encoding import with_line_feeds
+from reviewer.readers.files.encoding import with_line_feeds
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.json_text import parse_json
 from reviewer.readers.records.attached import claim_with_neighbours, content_of

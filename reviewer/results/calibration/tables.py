@@ -9,8 +9,8 @@ from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.ratings import Rating, RatingsTable
 from reviewer.model.rubric import Answer, as_number
 from reviewer.model.text import count, listed
-from reviewer.readers.ratings import read_ratings
-from reviewer.readers.rubric_inference import infer_rubric
+from reviewer.readers.ratings.loading import read_ratings
+from reviewer.readers.rubrics.inference import infer_rubric
 from reviewer.results.calibration.evidence import Candidate, Case, Evidence
 from reviewer.results.calibration.figures import MARGIN, Calibration
 from reviewer.results.calibration.measure import measure

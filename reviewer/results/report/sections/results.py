@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from reviewer.model.numbers import NONE, decimal, dollars, duration, percent, whole
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import count
-from reviewer.readers.file_names import natural_order
+from reviewer.readers.files.names import natural_order
 from reviewer.results.compare_figures import Account, Comparison, Measure, Spending
 from reviewer.results.report.blocks import Block, Fold, Heading, Paragraph, Row, Table, table
 from reviewer.results.report.facts import Facts, Unblinded

@@ -7,7 +7,7 @@ from statistics import median
 from reviewer.model.numbers import NONE, decimal, duration, interval, percent, whole
 from reviewer.model.record import Basis
 from reviewer.model.text import count, listed
-from reviewer.readers.file_names import natural_order
+from reviewer.readers.files.names import natural_order
 from reviewer.results.report.blocks import MOST_ROWS, Axis, Block, Bullets, Mark, Paragraph, Row, Terms, table
 from reviewer.results.report.facts import Facts
 from reviewer.review.agreement_figures import RELIABLE, TENTATIVE

@@ -10,10 +10,10 @@ from typing import Any
 
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
+from reviewer.readers.documents.schema_errors import explain
+from reviewer.readers.documents.schema_spelling import respelt
+from reviewer.readers.files.disk import open_source
 from reviewer.readers.json_text import SpeltNumber, check_nesting, parse_json_document, too_deep
-from reviewer.readers.schema_errors import explain
-from reviewer.readers.schema_spelling import respelt
-from reviewer.readers.source_file import open_source
 
 _TOML_START = re.compile(r'(\s*#.*\n)*\s*(\[\[?[\w.]+\]\]?\s*\n|[\w"-]+ *=)')
 
@@ -84,7 +84,7 @@ def placed(
             names.append(value["id"] if has_id else f"#{step + 1}")
     line = None
     if isinstance(document, Document) and not document.is_toml:
-        from reviewer.readers.yaml_text import line_in_yaml
+        from reviewer.readers.documents.yaml_text import line_in_yaml
 
         line = line_in_yaml(document.text, path)
     return error.at(", ".join(filter(None, [place, f"line {line}" if line else "", ".".join(names)])))
@@ -95,7 +95,7 @@ def _parse(document: Document, suffix: str) -> Any:
         return _parse_toml(document.text)
     if suffix == ".json" and document.text.strip():
         return parse_json_document(document.text)
-    from reviewer.readers.yaml_text import parse_yaml
+    from reviewer.readers.documents.yaml_text import parse_yaml
 
     return parse_yaml(document.text)
 

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 from reviewer.model.errors import ReviewerError, did_you_mean
-from reviewer.readers.file_names import stem_of
+from reviewer.readers.files.names import stem_of
 from reviewer.readers.tables.cells import as_name
 
 _LABELS = ("system", "task", "attempt")

@@ -7,10 +7,10 @@ from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.rubric import Rubric
 from reviewer.model.rubric_document import rubric_from
 from reviewer.model.text import listed
-from reviewer.readers.documents import load_checked, placed
-from reviewer.readers.rubric_sense import faults_in
+from reviewer.readers.documents.loading import load_checked, placed
+from reviewer.readers.rubrics.sense import faults_in
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+_PACKAGE = Path(__file__).resolve().parents[2]
 
 
 def builtin_rubrics() -> dict[str, Path]:

@@ -12,11 +12,11 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import Rating, RatingsTable
 from reviewer.model.rubric import Answer, Criterion, Rubric
 from reviewer.model.text import storable
-from reviewer.readers.encoding import with_line_feeds
-from reviewer.readers.rating_columns import RATING_COLUMNS, RatingColumns, rating_columns
-from reviewer.readers.row_faults import RowFaults
-from reviewer.readers.rubric_inference import infer_rubric, is_ratable
-from reviewer.readers.source_file import open_source
+from reviewer.readers.files.disk import open_source
+from reviewer.readers.files.encoding import with_line_feeds
+from reviewer.readers.ratings.columns import RATING_COLUMNS, RatingColumns, rating_columns
+from reviewer.readers.ratings.row_faults import RowFaults
+from reviewer.readers.rubrics.inference import infer_rubric, is_ratable
 from reviewer.readers.tables.cells import MISSING, UNSCORABLE, as_name, as_quantity, as_text, column_key
 from reviewer.readers.tables.table import Row, Table, require_table
 

@@ -6,19 +6,19 @@ from functools import cache
 from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
-from reviewer.readers.file_names import suffix_of
+from reviewer.readers.discovery.layout import Layout
+from reviewer.readers.discovery.source_names import Source
+from reviewer.readers.discovery.walking import Listed, walk
+from reviewer.readers.files.disk import DiskFile, Folder
+from reviewer.readers.files.names import suffix_of
 from reviewer.readers.findings import Findings
 from reviewer.readers.format import Format
 from reviewer.readers.formats import formats
-from reviewer.readers.layout import Layout
 from reviewer.readers.records.plain import DIFF, TEXT
 from reviewer.readers.records.run_columns import CONTENT_FIELDS, SYSTEM_FIELDS, missing_columns
 from reviewer.readers.records.run_table import RUN_TABLE, RunTables
-from reviewer.readers.source_file import DiskFile, Folder
-from reviewer.readers.source_names import Source
 from reviewer.readers.tables.table import TABLE_SUFFIXES, Table, find_table, first_fault
 from reviewer.readers.tasks import TASK_COLUMNS, add_tasks, has_tasks
-from reviewer.readers.walking import Listed, walk
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".pred")
 _SEE_FORMATS = "The formats that can be read are listed in docs/sources.md."

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
-from reviewer.readers.downloads import check_hash, fetch, is_url, public_form
+from reviewer.readers.discovery.downloads import check_hash, fetch, is_url, public_form
+from reviewer.readers.files.disk import open_source, require_file
 from reviewer.readers.findings import Findings
 from reviewer.readers.records.aacr import AACR_SHA256, AACR_URL
-from reviewer.readers.source_file import open_source, require_file
 from reviewer.readers.tables.cells import as_name
 
 PUBLISHED = {"aacr-bench": (AACR_URL, AACR_SHA256)}

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
-from reviewer.readers.file_names import stem_of
+from reviewer.readers.discovery.survey import Entry
+from reviewer.readers.files.names import stem_of
 from reviewer.readers.findings import Findings
 from reviewer.readers.records.plain import DIFF, TEXT, is_answer, is_prompt
 from reviewer.readers.records.predictions import PREDICTIONS
-from reviewer.readers.survey import Entry
 from reviewer.readers.transcripts.formats import TRANSCRIPT_FORMATS
 
 _Key = TypeVar("_Key", bound=Hashable)

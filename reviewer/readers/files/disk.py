@@ -13,8 +13,8 @@ from typing import IO, Any, NamedTuple
 
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError, did_you_mean
-from reviewer.readers.compression import Compression, compression_of, open_bytes, unpacked_size
-from reviewer.readers.encoding import decode, is_binary, wide_encoding
+from reviewer.readers.files.compression import Compression, compression_of, open_bytes, unpacked_size
+from reviewer.readers.files.encoding import decode, is_binary, wide_encoding
 from reviewer.readers.findings import Findings
 from reviewer.readers.json_text import parse_json, parse_json_sequence
 

@@ -1,0 +1,1 @@
+"""Files that people type, such as rubrics and protocols."""

@@ -1,0 +1,1 @@
+"""One file on disk: its name, its compression and its encoding."""

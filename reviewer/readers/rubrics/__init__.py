@@ -1,0 +1,1 @@
+"""Rubrics: loaded and checked, or inferred from answers."""
