@@ -8,9 +8,9 @@ from typing import Any
 from reviewer.key.key import Key
 from reviewer.results.dataset import require_unblinded
 from reviewer.results.export.records import Records
-from reviewer.results.export.sealed import unblinded_key
 from reviewer.results.export.tables import answers_table, items_table
 from reviewer.results.plain import plain
+from reviewer.results.publishing.sealed import unblinded_key
 from reviewer.store.study import Study as Stored
 
 
@@ -42,14 +42,14 @@ class Study:
 
     def agreement(self, *, full: bool = False) -> dict[str, Any]:
         """What `reviewer agreement --json` prints."""
-        from reviewer.review.agreement_study import study_agreement
+        from reviewer.review.agreement.study import study_agreement
 
         with Stored.open(self._path) as study:
             return dict(plain(study_agreement(study, full).to_json()))
 
     def compare(self, *, by: str | None = None, judge: str | None = None) -> dict[str, Any]:
         """What `reviewer compare --json` prints. The study must be unblinded."""
-        from reviewer.results.compare import compare_study
+        from reviewer.results.comparison.compare import compare_study
 
         with Stored.open(self._path) as study:
             require_unblinded(study)

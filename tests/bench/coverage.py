@@ -8,9 +8,9 @@ import sys
 import numpy as np
 
 from reviewer.model.rubric_document import rubric_from
-from reviewer.results.compare_preferences import preference_measure
-from reviewer.results.compare_scores import grid_of, measure_of
-from reviewer.results.evidence import ScoredPair, ScoredRun, Vote
+from reviewer.results.comparison.evidence import ScoredPair, ScoredRun, Vote
+from reviewer.results.comparison.preferences import preference_measure
+from reviewer.results.comparison.scores import grid_of, measure_of
 from reviewer.stats.alpha import alpha
 from reviewer.stats.arrays import Answers
 from reviewer.stats.davidson import margin

@@ -5,7 +5,7 @@ import pytest
 
 from reviewer.model.ratings import Rating
 from reviewer.model.rubric_document import rubric_from
-from reviewer.review.agreement import agreement
+from reviewer.review.agreement.measure import agreement
 
 
 def rubric_of(**criterion):

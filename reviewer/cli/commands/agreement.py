@@ -17,8 +17,8 @@ def command(name: str, rubric_name: str | None, full: bool, as_json: bool) -> No
     """
     from reviewer.cli.ratings_argument import print_table_notes, table_named, table_notes
     from reviewer.cli.text.agreement import print_agreement
-    from reviewer.review.agreement import agreement
-    from reviewer.review.agreement_study import study_agreement
+    from reviewer.review.agreement.measure import agreement
+    from reviewer.review.agreement.study import study_agreement
     from reviewer.store.study import Study
 
     again = [name, *(["--rubric", rubric_name] if rubric_name else [])]

@@ -31,7 +31,7 @@ def command(
     from reviewer.cli.ratings_argument import print_table_notes, table_named, table_notes
     from reviewer.cli.text.comparison import print_comparison, print_conclusion
     from reviewer.key.key import Key
-    from reviewer.results.compare import compare_study, compare_table
+    from reviewer.results.comparison.compare import compare_study, compare_table
     from reviewer.results.dataset import load_dataset, require_unblinded
     from reviewer.store.study import Study
 

@@ -64,9 +64,9 @@ def _run_to_the_end(name: str, folder: Path) -> None:
     from reviewer.cli.text.comparison import print_comparison, print_conclusion
     from reviewer.key.key import Key
     from reviewer.organise.demo.study import finish_demo
-    from reviewer.results.compare import compare_study
+    from reviewer.results.comparison.compare import compare_study
     from reviewer.results.report.write import write_report
-    from reviewer.review.agreement_study import study_agreement
+    from reviewer.review.agreement.study import study_agreement
     from reviewer.review.progress import status_of
     from reviewer.store.study import Study
 

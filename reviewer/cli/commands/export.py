@@ -59,9 +59,9 @@ def command(
     key_path: Path | None,
 ) -> None:
     """Write every run with its judgments, rulings and final answers."""
-    from reviewer.results.export.destination import check_file
     from reviewer.results.export.records import Records
-    from reviewer.results.export.sealed import unblinded_key
+    from reviewer.results.publishing.destination import check_file
+    from reviewer.results.publishing.sealed import unblinded_key
     from reviewer.store.study import Study
 
     output = None if output == Path("-") else output
@@ -98,9 +98,9 @@ def _check_ending(output: Path, form: str) -> None:
 
 
 def _write_records(name: str, records: "Records", form: str, long: bool, output: Path | None) -> None:
-    from reviewer.results.export.destination import write_file
     from reviewer.results.export.records import json_lines
     from reviewer.results.export.tables import answers_table, csv_lines, items_table
+    from reviewer.results.publishing.destination import write_file
 
     table = answers_table if long else items_table
     lines = csv_lines(table(records)) if form == "csv" else json_lines(records)
@@ -140,7 +140,7 @@ def _written_back(
 
 
 def _write_folder(name: str, written: "WrittenBack", output: Path) -> None:
-    from reviewer.results.export.destination import write_folder
+    from reviewer.results.publishing.destination import write_folder
 
     write_folder(output, written.files)
     say(f"Wrote {count(len(written.files), 'record')} to {output}.")

@@ -4,7 +4,7 @@ from reviewer.cli.printing import prose, say, table, warn
 from reviewer.cli.text.plots import Axis, Point, plotted_table, shortened
 from reviewer.model.numbers import NONE, decimal, percent
 from reviewer.model.text import count, listed, one_line
-from reviewer.review.agreement_figures import (
+from reviewer.review.agreement.figures import (
     RELIABLE,
     TENTATIVE,
     Agreement,

@@ -15,9 +15,9 @@ from reviewer.cli.text.measures import (
 from reviewer.cli.text.plots import shortened
 from reviewer.model.numbers import NONE, decimal, dollars, duration, percent
 from reviewer.model.text import count, listed, one_line
-from reviewer.results.claim_figures import Claim
-from reviewer.results.compare_figures import Comparison, Interval, Measure, Spending
-from reviewer.results.guess_figures import Guesses
+from reviewer.results.comparison.claim.figures import Claim
+from reviewer.results.comparison.figures import Comparison, Interval, Measure, Spending
+from reviewer.results.comparison.guess_figures import Guesses
 
 _FEW_TASKS = 12
 _COLUMNS = 4

@@ -9,8 +9,8 @@ from reviewer.cli.text.labels import Labels
 from reviewer.cli.text.plots import Axis, Point, around_zero, plotted_table, shortened
 from reviewer.model.numbers import NONE, decimal, p_value
 from reviewer.model.text import count
-from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
-from reviewer.results.compare_remarks import on_differences, on_means
+from reviewer.results.comparison.figures import Difference, Interval, Measure, Score, View
+from reviewer.results.comparison.remarks import on_differences, on_means
 from reviewer.stats.paired import SIGNIFICANT
 
 FEW_SYSTEMS = 3

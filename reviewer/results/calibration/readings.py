@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reviewer.model.numbers import decimal
 from reviewer.model.text import count, listed
 from reviewer.results.calibration.figures import FEW, Against, CriterionCalibration, Filtering, Leaning
-from reviewer.review.agreement_figures import RELIABLE, TENTATIVE
+from reviewer.review.agreement.figures import RELIABLE, TENTATIVE
 from reviewer.stats.alt_test import FEWEST_ITEMS
 from reviewer.stats.paired import SIGNIFICANT, Estimate
 

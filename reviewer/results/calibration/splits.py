@@ -8,7 +8,7 @@ from itertools import filterfalse
 from reviewer.key.identity import Identity
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.text import listed
-from reviewer.results.compare import NO_VALUE
+from reviewer.results.comparison.compare import NO_VALUE
 from reviewer.results.run_fields import RunFields, field_text
 
 _Runs = Sequence[tuple[Identity, ...]]  # of each item

@@ -14,7 +14,7 @@ from reviewer.readers.rubrics.inference import infer_rubric
 from reviewer.results.calibration.evidence import Candidate, Case, Evidence
 from reviewer.results.calibration.figures import MARGIN, Calibration
 from reviewer.results.calibration.measure import measure
-from reviewer.results.compare import NO_VALUE
+from reviewer.results.comparison.compare import NO_VALUE
 
 _Nested = dict[str, dict[str, dict[str, Answer]]]
 

@@ -7,8 +7,8 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import listed
 from reviewer.results.dataset import Dataset
-from reviewer.results.export.said import Json
 from reviewer.results.export.write_back import SETTLED, WriteBack, WrittenBack
+from reviewer.results.publishing.said import Json
 
 _SCORES = ("task_success", "output_quality", "observable_trace_quality")
 

@@ -11,9 +11,9 @@ from reviewer.model.rubric import Criterion, Rubric
 from reviewer.model.text import count, one_line
 from reviewer.results.dataset import Dataset
 from reviewer.results.export.record_schema import RecordSchema, look_up, put
-from reviewer.results.export.redaction import without_secrets
-from reviewer.results.export.said import Json, standing_judgments
 from reviewer.results.export.write_back import SETTLED, WriteBack, WrittenBack
+from reviewer.results.publishing.redaction import without_secrets
+from reviewer.results.publishing.said import Json, standing_judgments
 from reviewer.review.standing import Standing
 from reviewer.store.entries import now
 

@@ -13,8 +13,8 @@ from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.record import Judgment
 from reviewer.model.text import listed
 from reviewer.results.dataset import Outcome, load_dataset, require_unblinded
-from reviewer.results.export.redaction import Redactor, without_secrets
-from reviewer.results.export.said import Json, Said
+from reviewer.results.publishing.redaction import Redactor, without_secrets
+from reviewer.results.publishing.said import Json, Said
 from reviewer.review.standing import standings
 from reviewer.store.study import Study
 

@@ -12,8 +12,8 @@ from reviewer.model.record import Basis
 from reviewer.model.text import count, listed
 from reviewer.results.dataset import Dataset
 from reviewer.results.export.record_schema import RecordSchema, look_up, put
-from reviewer.results.export.redaction import without_secrets
-from reviewer.results.export.said import Json
+from reviewer.results.publishing.redaction import without_secrets
+from reviewer.results.publishing.said import Json
 
 SETTLED: tuple[Basis, ...] = ("unanimous", "within-tolerance", "single", "ruling")
 _LONGEST_STEM = 100

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from reviewer.key.key import Key
 from reviewer.model.numbers import moment
 from reviewer.model.text import count, listed
-from reviewer.results.claim_figures import PERMITS
-from reviewer.results.compare_figures import Comparison
+from reviewer.results.comparison.claim.figures import PERMITS
+from reviewer.results.comparison.figures import Comparison
 from reviewer.results.report.blocks import Block, Report, Section
 from reviewer.results.report.facts import Extra, Facts, gather
 from reviewer.results.report.sections import (

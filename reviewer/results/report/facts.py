@@ -8,14 +8,14 @@ from typing import Any, Literal
 from reviewer.key.key import Key
 from reviewer.model.record import Basis, Judgment
 from reviewer.results.calibration.figures import Calibration
-from reviewer.results.compare import compare_study
-from reviewer.results.compare_figures import Comparison
+from reviewer.results.comparison.compare import compare_study
+from reviewer.results.comparison.figures import Comparison
+from reviewer.results.comparison.guess_figures import Guesses
 from reviewer.results.dataset import Dataset, load_dataset, require_unblinded
-from reviewer.results.export.redaction import Redactor, is_simulated
-from reviewer.results.export.said import ruling_state
-from reviewer.results.guess_figures import Guesses
-from reviewer.review.agreement_figures import Agreement
-from reviewer.review.agreement_study import study_agreement
+from reviewer.results.publishing.redaction import Redactor, is_simulated
+from reviewer.results.publishing.said import ruling_state
+from reviewer.review.agreement.figures import Agreement
+from reviewer.review.agreement.study import study_agreement
 from reviewer.review.standing import Standing, standings
 from reviewer.store.study import Study
 

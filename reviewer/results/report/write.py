@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
-from reviewer.results.export.destination import check_file, write_file
+from reviewer.results.publishing.destination import check_file, write_file
 from reviewer.results.report.blocks import Report
 from reviewer.results.report.compose import compose
 from reviewer.results.report.facts import Extra

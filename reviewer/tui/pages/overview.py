@@ -16,7 +16,7 @@ from reviewer.tui.parts.meter import meter
 from reviewer.tui.settings import Settings
 
 if TYPE_CHECKING:
-    from reviewer.review.agreement_figures import Agreement, CriterionAgreement
+    from reviewer.review.agreement.figures import Agreement, CriterionAgreement
 
 _DISPUTES_SHOWN = 10
 _LONGEST_NAME = 20
@@ -42,7 +42,7 @@ class OverviewPage(Page):
 
     def _measure(self) -> None:
         self._measuring = True
-        from reviewer.review.agreement_study import study_agreement
+        from reviewer.review.agreement.study import study_agreement
 
         self._agreement = study_agreement(self._study)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from reviewer.model.numbers import decimal, interval, moment, p_value, percent, whole
 from reviewer.model.text import count, listed
-from reviewer.results.guess_figures import Guesses
+from reviewer.results.comparison.guess_figures import Guesses
 from reviewer.results.report.axes import around_zero
 from reviewer.results.report.blocks import Axis, Block, Bullets, Fold, Heading, Mark, Paragraph, Row, table
 from reviewer.results.report.facts import Facts, Unblinded

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from reviewer.results.claim_figures import Fact
+from reviewer.results.comparison.claim.figures import Fact
 from reviewer.results.report.blocks import MOST_ROWS, Block, Bullets, Checks, Fold, Heading, Paragraph, Terms
 from reviewer.results.report.facts import Facts, Unblinded
 

@@ -16,7 +16,7 @@ from reviewer.results.calibration.figures import (
     Rate,
 )
 from reviewer.results.calibration.readings import unmeasured
-from reviewer.results.compare import compare_study
+from reviewer.results.comparison.compare import compare_study
 from reviewer.results.report.blocks import (
     MOST_ROWS,
     Block,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reviewer.model.numbers import NONE, decimal, p_value, whole
 from reviewer.model.text import count
-from reviewer.results.compare_figures import Difference, Interval, Measure, Score, View
-from reviewer.results.compare_remarks import on_differences, on_means
+from reviewer.results.comparison.figures import Difference, Interval, Measure, Score, View
+from reviewer.results.comparison.remarks import on_differences, on_means
 from reviewer.results.report.axes import around_zero, between
 from reviewer.results.report.blocks import Block, Mark, Row, Table, table
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reviewer.model.numbers import decimal, interval, percent
 from reviewer.model.text import count, listed
-from reviewer.results.compare_figures import Comparison
+from reviewer.results.comparison.figures import Comparison
 from reviewer.results.report.blocks import Block, Paragraph
 from reviewer.results.report.facts import Facts, Unblinded
 from reviewer.version import __version__

@@ -6,7 +6,7 @@ from reviewer.model.numbers import NONE, decimal, dollars, duration, percent, wh
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import count
 from reviewer.readers.files.names import natural_order
-from reviewer.results.compare_figures import Account, Comparison, Measure, Spending
+from reviewer.results.comparison.figures import Account, Comparison, Measure, Spending
 from reviewer.results.report.blocks import Block, Fold, Heading, Paragraph, Row, Table, table
 from reviewer.results.report.facts import Facts, Unblinded
 from reviewer.results.report.sections.measures import measure_blocks, verdict

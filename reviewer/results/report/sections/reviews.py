@@ -10,7 +10,7 @@ from reviewer.model.text import count, listed
 from reviewer.readers.files.names import natural_order
 from reviewer.results.report.blocks import MOST_ROWS, Axis, Block, Bullets, Mark, Paragraph, Row, Terms, table
 from reviewer.results.report.facts import Facts
-from reviewer.review.agreement_figures import RELIABLE, TENTATIVE
+from reviewer.review.agreement.figures import RELIABLE, TENTATIVE
 from reviewer.review.practice import practice_score
 
 _BASES: dict[Basis, str] = {

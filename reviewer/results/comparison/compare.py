@@ -9,20 +9,20 @@ from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.ratings import RatingsTable
 from reviewer.model.text import listed
-from reviewer.results.claim_grounds import Grounds, study_grounds, table_grounds
-from reviewer.results.claims import claim_for
-from reviewer.results.compare_accounts import accounts, missing_tasks, success_in_words
-from reviewer.results.compare_criteria import criterion_measure
-from reviewer.results.compare_figures import Comparison, Design, Measure, Part, headline_of
-from reviewer.results.compare_finding import finding
-from reviewer.results.compare_notes import notes
-from reviewer.results.compare_preferences import preference_measure
-from reviewer.results.compare_scores import grid_of
+from reviewer.results.comparison.accounts import accounts, missing_tasks, success_in_words
+from reviewer.results.comparison.claim.grounds import Grounds, study_grounds, table_grounds
+from reviewer.results.comparison.claim.level import claim_for
+from reviewer.results.comparison.criteria import criterion_measure
+from reviewer.results.comparison.evidence import Evidence, ScoredRun, study_evidence, table_evidence
+from reviewer.results.comparison.figures import Comparison, Design, Measure, Part, headline_of
+from reviewer.results.comparison.finding import finding
+from reviewer.results.comparison.notes import notes
+from reviewer.results.comparison.overall import overall_of, weighted_criteria
+from reviewer.results.comparison.preferences import preference_measure
+from reviewer.results.comparison.scores import grid_of
 from reviewer.results.dataset import Dataset, load_dataset, require_unblinded
-from reviewer.results.evidence import Evidence, ScoredRun, study_evidence, table_evidence
-from reviewer.results.overall import overall_of, weighted_criteria
 from reviewer.results.run_fields import field_text
-from reviewer.review.agreement_figures import Agreement
+from reviewer.review.agreement.figures import Agreement
 from reviewer.store.study import Study
 
 NO_VALUE = "(none)"

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import count, listed
-from reviewer.results.claim_grounds import Grounds
-from reviewer.results.compare_figures import Comparison, Measure
-from reviewer.results.overall import weighted_criteria
+from reviewer.results.comparison.claim.grounds import Grounds
+from reviewer.results.comparison.figures import Comparison, Measure
+from reviewer.results.comparison.overall import weighted_criteria
 
 _UNLIKE = {
     "changes": "Judged on closing messages or steps, where other systems were judged on diffs",

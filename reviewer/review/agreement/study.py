@@ -10,8 +10,8 @@ import numpy as np
 from reviewer.model.record import Mark
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import count
-from reviewer.review.agreement import Column, agreement_in
-from reviewer.review.agreement_figures import Agreement
+from reviewer.review.agreement.figures import Agreement
+from reviewer.review.agreement.measure import Column, agreement_in
 from reviewer.review.standing import Standing, standings
 from reviewer.stats.arrays import numbered
 from reviewer.store.study import Study

@@ -10,7 +10,7 @@ from reviewer.model.item import STAGES
 from reviewer.model.record import Judgment, Ruling
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer
-from reviewer.results.export.redaction import Redactor
+from reviewer.results.publishing.redaction import Redactor
 from reviewer.review.opinions import Opinion, in_order_of_revision, opinion_of, unsuperseded
 from reviewer.review.sheets import WITHHELD
 from reviewer.review.standing import Standing

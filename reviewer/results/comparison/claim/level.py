@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reviewer.model.text import count, listed
-from reviewer.results.claim_figures import PERMITS, Claim, ClaimLevel, Fact
-from reviewer.results.claim_grounds import Grounds
-from reviewer.results.compare_figures import Account, Design, Measure
-from reviewer.review.agreement_figures import TENTATIVE
+from reviewer.results.comparison.claim.figures import PERMITS, Claim, ClaimLevel, Fact
+from reviewer.results.comparison.claim.grounds import Grounds
+from reviewer.results.comparison.figures import Account, Design, Measure
+from reviewer.review.agreement.figures import TENTATIVE
 
 ENOUGH_TASKS = 20
 _HELD_EQUAL = ("starting_state", "tools", "permissions", "context")

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reviewer.model.rubric import Criterion
-from reviewer.results.compare_figures import Interval, Measure, Score, View
-from reviewer.results.compare_verdicts import Trial, decided, highest_first, within
-from reviewer.results.evidence import ScoredRun
+from reviewer.results.comparison.evidence import ScoredRun
+from reviewer.results.comparison.figures import Interval, Measure, Score, View
+from reviewer.results.comparison.verdicts import Trial, decided, highest_first, within
 from reviewer.stats.arrays import Floats, Ints, numbered, sums
 from reviewer.stats.paired import mean_of, paired_passes, paired_t, wilson
 

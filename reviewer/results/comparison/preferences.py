@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.model.rubric import Criterion
-from reviewer.results.compare_figures import Difference, Measure, Preference, Score, View
-from reviewer.results.compare_scores import by_task
-from reviewer.results.compare_verdicts import Trial, decided, highest_first, within
-from reviewer.results.evidence import ScoredPair, ScoredRun, Vote
+from reviewer.results.comparison.evidence import ScoredPair, ScoredRun, Vote
+from reviewer.results.comparison.figures import Difference, Measure, Preference, Score, View
+from reviewer.results.comparison.scores import by_task
+from reviewer.results.comparison.verdicts import Trial, decided, highest_first, within
 from reviewer.stats.arrays import Floats, Ints, groups, numbered, sums
 from reviewer.stats.davidson import Contests, Fit, davidson, margin
 from reviewer.stats.paired import Estimate, mean_of, paired_t, t_estimate

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reviewer.model.rubric import Level
-from reviewer.review.agreement_figures import Confusion, FullAgreement, ReviewerPair, Severity
+from reviewer.review.agreement.figures import Confusion, FullAgreement, ReviewerPair, Severity
 from reviewer.stats.arrays import Answers, groups, joined, numbered
 from reviewer.stats.kappa import cohen_kappa, fleiss_kappa, gwet_ac
 from reviewer.stats.raters import Icc, confusions, icc, severity

@@ -1,7 +1,7 @@
 """The result in one sentence, saying no more than the figures and the claim level allow."""
 
 from reviewer.model.text import count, listed
-from reviewer.results.compare_figures import Comparison, Difference, Measure, View
+from reviewer.results.comparison.figures import Comparison, Difference, Measure, View
 from reviewer.stats.paired import FEWEST_TASKS, SIGNIFICANT
 
 _MOST_NAMED = 3

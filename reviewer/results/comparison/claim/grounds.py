@@ -9,12 +9,12 @@ from reviewer.key.gaps import read_gaps
 from reviewer.key.key import Key
 from reviewer.model.ratings import RatingsTable
 from reviewer.model.text import listed, one_line
+from reviewer.results.comparison.guess_figures import Guesses
+from reviewer.results.comparison.guesses import guesses
 from reviewer.results.dataset import Dataset
-from reviewer.results.guess_figures import Guesses
-from reviewer.results.guesses import guesses
-from reviewer.review.agreement import agreement
-from reviewer.review.agreement_figures import Agreement
-from reviewer.review.agreement_study import independent_agreement
+from reviewer.review.agreement.figures import Agreement
+from reviewer.review.agreement.measure import agreement
+from reviewer.review.agreement.study import independent_agreement
 from reviewer.review.standing import Standing
 from reviewer.store.study import Study
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from reviewer.model.text import count
-from reviewer.results.compare_figures import Difference, Measure
+from reviewer.results.comparison.figures import Difference, Measure
 
 
 def on_means(measure: Measure) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from reviewer.results.compare_figures import Difference, Interval, Method
+from reviewer.results.comparison.figures import Difference, Interval, Method
 from reviewer.stats.paired import FEWEST_TASKS, SIGNIFICANT, Estimate, detectable, holm
 
 

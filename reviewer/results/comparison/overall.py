@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.model.rubric import Criterion, Measured, Rubric
-from reviewer.results.compare_figures import Measure, Part
-from reviewer.results.compare_scores import Grid, is_binary, measure_of, system_means
-from reviewer.results.evidence import ScoredRun
+from reviewer.results.comparison.evidence import ScoredRun
+from reviewer.results.comparison.figures import Measure, Part
+from reviewer.results.comparison.scores import Grid, is_binary, measure_of, system_means
 from reviewer.results.run_fields import Fields, field_number
 from reviewer.stats.arrays import Floats
 

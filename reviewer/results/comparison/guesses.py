@@ -7,8 +7,8 @@ import numpy as np
 from reviewer.key.identity import Identity
 from reviewer.model.record import Judgment
 from reviewer.model.text import count
+from reviewer.results.comparison.guess_figures import Guesses, SystemGuesses
 from reviewer.results.dataset import Dataset
-from reviewer.results.guess_figures import Guesses, SystemGuesses
 from reviewer.stats.arrays import Floats, numbered
 from reviewer.stats.guessing import GuessTest, Index, bang_index, james_index, shuffle_test
 from reviewer.stats.paired import SIGNIFICANT

@@ -8,9 +8,9 @@ import numpy as np
 
 from reviewer.model.record import Final
 from reviewer.model.rubric import Criterion
-from reviewer.results.compare_figures import SPLIT, Measure, Score
-from reviewer.results.compare_scores import Grid, is_binary, measure_of
-from reviewer.results.evidence import ScoredRun
+from reviewer.results.comparison.evidence import ScoredRun
+from reviewer.results.comparison.figures import SPLIT, Measure, Score
+from reviewer.results.comparison.scores import Grid, is_binary, measure_of
 from reviewer.stats.arrays import Floats
 
 _NO_FINAL = Final(None, None, "unreviewed")

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 from reviewer.model.rubric import Criterion
-from reviewer.results.compare_figures import Account, Spending
-from reviewer.results.evidence import ScoredRun
+from reviewer.results.comparison.evidence import ScoredRun
+from reviewer.results.comparison.figures import Account, Spending
 
 _SUCCESS = 0.75  # of the way up the scale
 

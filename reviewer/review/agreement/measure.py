@@ -12,8 +12,8 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import Rating
 from reviewer.model.rubric import Answer, Criterion, Level, Rubric
 from reviewer.model.text import count
-from reviewer.review.agreement_figures import RELIABLE, TENTATIVE, Agreement, CriterionAgreement
-from reviewer.review.agreement_full import in_full
+from reviewer.review.agreement.figures import RELIABLE, TENTATIVE, Agreement, CriterionAgreement
+from reviewer.review.agreement.full import in_full
 from reviewer.stats.alpha import Alpha, alpha
 from reviewer.stats.arrays import Answers, Ints, groups, numbered, tabulate
 from reviewer.stats.kappa import percent_agreement

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from reviewer.results.claim_figures import Claim
-from reviewer.results.guess_figures import Guesses
+from reviewer.results.comparison.claim.figures import Claim
+from reviewer.results.comparison.guess_figures import Guesses
 from reviewer.results.plain import plain
 
 Interval = tuple[float, float]

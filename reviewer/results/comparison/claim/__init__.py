@@ -1,0 +1,1 @@
+"""How much a result may be said to show."""

@@ -1,0 +1,1 @@
+"""How far reviewers agree on each criterion. Criteria are never pooled."""
