@@ -18,7 +18,7 @@ from reviewer.readers.records.merging import filled
 from reviewer.readers.records.run_columns import CONTENT_FIELDS, SYSTEM_FIELDS, Columns, missing_columns
 from reviewer.readers.tables.cells import as_name, as_quantity, as_text, column_key
 from reviewer.readers.tables.table import Row, Table, find_table, require_table
-from reviewer.readers.transcripts.chat import read_messages
+from reviewer.readers.transcripts.harnesses.chat import read_messages
 
 RUN_TABLE = "run-table"
 

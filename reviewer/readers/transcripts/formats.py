@@ -1,19 +1,23 @@
 """Every harness's format, in the order in which they are tried."""
 
 from reviewer.readers.format import Format
-from reviewer.readers.transcripts.atif import ATIF
-from reviewer.readers.transcripts.chat import CHAT_MESSAGES
-from reviewer.readers.transcripts.claude_code import CLAUDE_CODE_LOG, CLAUDE_CODE_STREAM
-from reviewer.readers.transcripts.codex_exec import CODEX_EXEC
-from reviewer.readers.transcripts.codex_rollout import CODEX_ROLLOUT
-from reviewer.readers.transcripts.gemini_cli import GEMINI_CLI, GEMINI_CLI_STREAM
-from reviewer.readers.transcripts.harbor import harbor_trial
-from reviewer.readers.transcripts.inspect_ai import INSPECT_ARCHIVE, INSPECT_JSON
-from reviewer.readers.transcripts.mini_swe_agent import MINI_SWE_AGENT
-from reviewer.readers.transcripts.opencode import OPENCODE, OPENCODE_STREAM
-from reviewer.readers.transcripts.openhands import OPENHANDS_EVENTS, OPENHANDS_FOLDER, OPENHANDS_OUTPUT
-from reviewer.readers.transcripts.responses import RESPONSES
-from reviewer.readers.transcripts.swe_agent import SWE_AGENT
+from reviewer.readers.transcripts.harnesses.atif import ATIF
+from reviewer.readers.transcripts.harnesses.chat import CHAT_MESSAGES
+from reviewer.readers.transcripts.harnesses.claude_code import CLAUDE_CODE_LOG, CLAUDE_CODE_STREAM
+from reviewer.readers.transcripts.harnesses.codex_exec import CODEX_EXEC
+from reviewer.readers.transcripts.harnesses.codex_rollout import CODEX_ROLLOUT
+from reviewer.readers.transcripts.harnesses.gemini_cli import GEMINI_CLI, GEMINI_CLI_STREAM
+from reviewer.readers.transcripts.harnesses.harbor import harbor_trial
+from reviewer.readers.transcripts.harnesses.inspect_ai import INSPECT_ARCHIVE, INSPECT_JSON
+from reviewer.readers.transcripts.harnesses.mini_swe_agent import MINI_SWE_AGENT
+from reviewer.readers.transcripts.harnesses.opencode import OPENCODE, OPENCODE_STREAM
+from reviewer.readers.transcripts.harnesses.openhands import (
+    OPENHANDS_EVENTS,
+    OPENHANDS_FOLDER,
+    OPENHANDS_OUTPUT,
+)
+from reviewer.readers.transcripts.harnesses.responses import RESPONSES
+from reviewer.readers.transcripts.harnesses.swe_agent import SWE_AGENT
 
 _LOGS = (
     ATIF,

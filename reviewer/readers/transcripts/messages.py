@@ -1,6 +1,7 @@
 """Lists of chat messages, as OpenAI, Anthropic and the many that follow them write them."""
 
-from reviewer.readers.transcripts.results import is_observation
+from reviewer.readers.transcripts.steps.results import is_observation
+from reviewer.readers.transcripts.steps.written_calls import written_calls
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
     Object,
@@ -11,7 +12,6 @@ from reviewer.readers.transcripts.values import (
     string_at,
     text_of,
 )
-from reviewer.readers.transcripts.written_calls import written_calls
 
 _ROLES = {
     "human": "user",

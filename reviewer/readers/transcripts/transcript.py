@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reviewer.model.run import Run, Status, Step
-from reviewer.readers.transcripts import calls, prompts, results, shell
-from reviewer.readers.transcripts.frames import Printed
-from reviewer.readers.transcripts.tools import purpose_of
+from reviewer.readers.transcripts.steps import calls, prompts, results, shell
+from reviewer.readers.transcripts.steps.frames import Printed
+from reviewer.readers.transcripts.steps.tools import purpose_of
 from reviewer.readers.transcripts.values import first_string, moment, number_at, text_of
 
 _THINKING = re.compile(r"\s*<(think|thinking)>(.*?)(?:</\1>|\Z)", re.S)

@@ -11,8 +11,9 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.transcripts import records
+from reviewer.readers.transcripts.harnesses.zip_members import DAMAGE, read_member
 from reviewer.readers.transcripts.messages import add_messages, role_of
-from reviewer.readers.transcripts.prompts import task_in
+from reviewer.readers.transcripts.steps.prompts import task_in
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
     Object,
@@ -25,7 +26,6 @@ from reviewer.readers.transcripts.values import (
     text_of,
     total,
 )
-from reviewer.readers.transcripts.zip_members import DAMAGE, read_member
 
 _ATTACHMENT = "attachment://"
 # A log that is still being written has only the second.

@@ -3,10 +3,10 @@
 import re
 
 from reviewer.model.run import Step
-from reviewer.readers.transcripts import shell
-from reviewer.readers.transcripts.frames import CUT, Printed, command_frame, envelope
-from reviewer.readers.transcripts.prompts import without_reminders
-from reviewer.readers.transcripts.refusals import refusal_in
+from reviewer.readers.transcripts.steps import shell
+from reviewer.readers.transcripts.steps.frames import CUT, Printed, command_frame, envelope
+from reviewer.readers.transcripts.steps.prompts import without_reminders
+from reviewer.readers.transcripts.steps.refusals import refusal_in
 
 # Colours, erasing to the end of a line, and bracketed paste. Other escapes stay, to be shown as marks.
 _COLOUR = re.compile(r"\x1b\[(?:[0-9;:]*[mK]|\?2004[hl]\r?)")

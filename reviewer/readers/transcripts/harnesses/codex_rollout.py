@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reviewer.model.run import Run, Status
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.transcripts import records
-from reviewer.readers.transcripts.responses import add_item
+from reviewer.readers.transcripts.harnesses.responses import add_item
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import Object, at, object_at, string_at
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from reviewer.model.run import Step, ToolKind
-from reviewer.readers.transcripts import edits, shell
-from reviewer.readers.transcripts.tools import folded
+from reviewer.readers.transcripts.steps import edits, shell
+from reviewer.readers.transcripts.steps.tools import folded
 from reviewer.readers.transcripts.values import Object, at, decoded, number_at, objects_at, string_at
 
 # Arguments go by their folded names, so `file_path` and `filePath` are one. RAW is an unnamed argument.

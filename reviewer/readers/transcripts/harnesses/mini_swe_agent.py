@@ -4,11 +4,11 @@ import re
 
 from reviewer.model.run import Run
 from reviewer.readers.format import SourceFile
-from reviewer.readers.transcripts import shell
-from reviewer.readers.transcripts.chat import messages_in
+from reviewer.readers.transcripts.harnesses.chat import messages_in
+from reviewer.readers.transcripts.harnesses.responses import add_item
 from reviewer.readers.transcripts.messages import add_messages, content_of, role_of
 from reviewer.readers.transcripts.records import notice_unknown, record_format
-from reviewer.readers.transcripts.responses import add_item
+from reviewer.readers.transcripts.steps import shell
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
     Object,

@@ -2,9 +2,9 @@
 
 from reviewer.model.run import Run
 from reviewer.readers.format import SourceFile
-from reviewer.readers.transcripts import edits
 from reviewer.readers.transcripts.messages import add_assistant, add_call, add_result, role_of
 from reviewer.readers.transcripts.records import notice_unknown, record_format
+from reviewer.readers.transcripts.steps import edits
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
     Object,

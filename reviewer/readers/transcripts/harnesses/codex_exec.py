@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from reviewer.model.run import Run, Status, Step
 from reviewer.readers.format import Format, SourceFile
-from reviewer.readers.transcripts import edits, records, shell
+from reviewer.readers.transcripts import records
+from reviewer.readers.transcripts.steps import edits, shell
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import Object, at, first_string, object_at, objects_at, string_at
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from reviewer.model.run import Run
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.transcripts import records
-from reviewer.readers.transcripts.openhands_events import Conversation, is_event
-from reviewer.readers.transcripts.prompts import task_in
+from reviewer.readers.transcripts.harnesses.openhands_events import Conversation, is_event
+from reviewer.readers.transcripts.steps.prompts import task_in
 from reviewer.readers.transcripts.values import (
     Object,
     at,

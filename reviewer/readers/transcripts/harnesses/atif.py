@@ -8,6 +8,7 @@ from reviewer.model.run import Run
 from reviewer.readers.format import SourceFile
 from reviewer.readers.transcripts import records
 from reviewer.readers.transcripts.messages import add_call
+from reviewer.readers.transcripts.steps.written_calls import keystroke_calls
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
     Object,
@@ -20,7 +21,6 @@ from reviewer.readers.transcripts.values import (
     text_of,
     total,
 )
-from reviewer.readers.transcripts.written_calls import keystroke_calls
 
 # What converters write where the agent said nothing.
 _PLACEHOLDERS = ("[tool call]", "(tool use)", "All done! What's next on the agenda?")

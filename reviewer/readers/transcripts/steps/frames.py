@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reviewer.readers.transcripts.calls import values_of
+from reviewer.readers.transcripts.steps.calls import values_of
 from reviewer.readers.transcripts.values import Object, at, decoded, object_at, objects_at, string_at, text_of
 
 CUT = "[…]"

@@ -7,7 +7,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.transcripts import records
-from reviewer.readers.transcripts.atif import add_trajectory, is_trajectory
+from reviewer.readers.transcripts.harnesses.atif import add_trajectory, is_trajectory
 from reviewer.readers.transcripts.transcript import Transcript, status_named
 from reviewer.readers.transcripts.values import at, moment, number_at, string_at, total
 

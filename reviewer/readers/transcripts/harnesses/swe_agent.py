@@ -4,9 +4,9 @@ import re
 
 from reviewer.model.run import Run
 from reviewer.readers.format import SourceFile
-from reviewer.readers.transcripts import shell
 from reviewer.readers.transcripts.messages import role_of
 from reviewer.readers.transcripts.records import record_format
+from reviewer.readers.transcripts.steps import shell
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
     Object,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reviewer.readers.transcripts.tools import is_known
+from reviewer.readers.transcripts.steps.tools import is_known
 from reviewer.readers.transcripts.values import Object, at, decoded, objects_at, string_at
 
 Call = tuple[str, object]

@@ -1,0 +1,1 @@
+"""Calls, results and prompts in one shape, whichever harness wrote them."""
