@@ -4,10 +4,12 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from reviewer.key.identity import Blinding, Identity, Intake
+from reviewer.key.originals import pack_run, unpack_run
 from reviewer.key.schema import KEY_FORMAT
 from reviewer.model.errors import ReviewerError
 from reviewer.model.hashing import digest
@@ -34,6 +36,7 @@ _NAMES = (
     "source",
     "source_sha256",
 )
+_names_of = attrgetter(*_NAMES)
 _IDENTITY = ", ".join((*_NAMES, "cost_usd", "seconds"))
 # Columns are named, so that a later format can add one without breaking the seals.
 _SEALED = {
@@ -44,22 +47,6 @@ _SEALED = {
     "items": "code, place, run",
 }
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=str)
-
-
-# A run's row and its packed original: plain values, which cross between processes quickly.
-RunRows = tuple[tuple[object, ...], bytes]
-
-
-def run_rows(run: Run, packed: bytes) -> RunRows:
-    extras = {name: getattr(run, name) for name in ("reference", "fields", "record", "synthetic")}
-    names = [storable(getattr(run, name)) for name in _NAMES]
-    return (
-        *names,
-        run.cost_usd,
-        run.seconds,
-        _without_blanks(extras),
-        hashlib.sha256(packed).hexdigest(),
-    ), packed
 
 
 class Key:
@@ -156,6 +143,9 @@ class Key:
     def packed_run(self, run_id: str) -> bytes:
         return self.database.value("SELECT packed FROM originals WHERE run = ?", run_id) or b""
 
+    def run(self, run_id: str) -> Run:
+        return unpack_run(self.packed_run(run_id))
+
     def begin_batch(self, study: Study) -> None:
         """Call inside a transaction of the key, which keeps a second `add` waiting."""
         with study.transaction():
@@ -196,13 +186,16 @@ class Key:
             ],
         )
 
-    def put_runs(self, runs: Sequence[RunRows]) -> None:
+    def put_runs(self, runs: Sequence[Run]) -> None:
+        originals = [(run, pack_run(run)) for run in runs]
         self.database.run_many(
             f"INSERT INTO runs ({_IDENTITY}, extras, original_sha256, batch) VALUES ({','.join('?' * 15)})",
-            [(*row, self.batches) for row, _ in runs],
+            [(*_run_row(run), hashlib.sha256(packed).hexdigest(), self.batches) for run, packed in originals],
         )
-        originals = [(row[0], self.batches, packed) for row, packed in runs]
-        self.database.run_many("INSERT INTO originals VALUES (?,?,?)", originals)
+        self.database.run_many(
+            "INSERT INTO originals VALUES (?,?,?)",
+            [(run.id, self.batches, packed) for run, packed in originals],
+        )
 
     def drop_runs(self, run_ids: Sequence[str]) -> None:
         self.database.run_many("DELETE FROM runs WHERE id = ?", [(name,) for name in run_ids])
@@ -258,6 +251,19 @@ def note_key_read(study: Study, purpose: str) -> None:
     """Put it on the record that a sealed study's key was read, and what for."""
     if not study.unblinded:
         study.log.append(event("key-read", {"purpose": purpose}))
+
+
+def _run_row(run: Run) -> tuple[object, ...]:
+    names = _names_of(run)
+    if not "".join(names).isascii():
+        names = tuple(map(storable, names))
+    extras = {
+        "reference": run.reference,
+        "fields": run.fields,
+        "record": run.record,
+        "synthetic": run.synthetic,
+    }
+    return *names, run.cost_usd, run.seconds, _without_blanks(extras)
 
 
 def _without_blanks(parts: Mapping[str, object]) -> str:

@@ -1,8 +1,9 @@
 """A run as it came in, identity and all."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple, get_args
 
 Status = Literal["ok", "failed", "timeout", "refused", "error", "incomplete"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -31,8 +32,9 @@ class Task:
     guidance: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
+class Run(NamedTuple):
+    """A tuple, as each run is built several times and a frozen dataclass this wide is slow to build."""
+
     id: str
     task: str
     system: str
@@ -50,9 +52,9 @@ class Run:
 
     cost_usd: float | None = None
     seconds: float | None = None
-    reference: Mapping[str, Any] = field(default_factory=dict)
+    reference: Mapping[str, Any] = MappingProxyType({})
     # Everything else that came with it: kept in the key, shown only with --show.
-    fields: Mapping[str, Any] = field(default_factory=dict)
+    fields: Mapping[str, Any] = MappingProxyType({})
 
     format: str = ""
     source: str = ""
@@ -65,3 +67,10 @@ class Run:
     # Hints for blinding: the folder that the agent worked in, and its harness's own tool names.
     work_tree: str = ""
     tool_names: tuple[str, ...] = ()
+
+    def characters(self) -> int:
+        """Of all that reviewers could be shown."""
+        total = len(self.prompt) + len(self.diff) + len(self.output)
+        for step in self.steps:
+            total += len(step.text) + len(step.result)
+        return total

@@ -15,7 +15,7 @@ from reviewer.key.originals import unpack_run, unpacked_size
 from reviewer.model.item import Item, Section, Side, make_item
 from reviewer.model.rubric import Rubric
 from reviewer.model.run import Task
-from reviewer.organise.gathering import Gathered, Progress, RunLabel, draw, load_run
+from reviewer.organise.gathering import Gathered, Progress, RunLabel, draw
 from reviewer.organise.parallel import in_batches, in_parallel
 from reviewer.store.items import ItemRows, item_rows
 from reviewer.store.study import Study
@@ -106,7 +106,7 @@ def blind_unpaired(key: Key, blinder: Blinder, labels: Sequence[RunLabel], recip
     """A run with no rival is in no item, but is still counted."""
     paired = {run.id for recipe in recipes for run in recipe.runs}
     alone = [label for label in labels if label.id not in paired]
-    key.put_blindings([_blinding(label, blinder.blind(load_run(key, label.id))) for label in alone])
+    key.put_blindings([_blinding(label, blinder.blind(key.run(label.id))) for label in alone])
 
 
 def assemble(code: str, task: str, task_sections: Sequence[Section], runs: Sequence[Blinded]) -> Item:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from reviewer.blinding.survey import Survey
 from reviewer.key.identity import Intake
-from reviewer.key.key import Key, RunRows, run_rows
+from reviewer.key.key import Key
 from reviewer.key.originals import pack_run, unpack_run
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run, Task
 from reviewer.model.text import storable
-from reviewer.organise.parallel import in_batches, in_parallel
+from reviewer.organise.parallel import in_batches
 from reviewer.readers.findings import Findings
 from reviewer.readers.sources import ReadOptions, read_sources
 from reviewer.readers.tasks import read_tasks
@@ -53,15 +53,11 @@ def draw(key: Key, purpose: str) -> random.Random:
     return random.Random(f"{key.get('seed')}/{key.batches}/{purpose}")
 
 
-def load_run(key: Key, run_id: str) -> Run:
-    return unpack_run(key.packed_run(run_id))
-
-
 def survey_of(key: Key, run_ids: Sequence[str], progress: Progress) -> Survey:
     survey = Survey()
     for done, run_id in enumerate(run_ids):
         progress("Surveying", done, len(run_ids))
-        survey.observe(load_run(key, run_id))
+        survey.observe(key.run(run_id))
     return survey
 
 
@@ -74,14 +70,12 @@ def gather(key: Key, sources: Sources, progress: Progress, sample: int | None = 
     options = replace(sources.options, known_files=read_before)
     found = read_sources(sources.paths, options, findings, lambda *done: progress("Reading", *done))
 
-    def noted(run: Run) -> Run:
-        labels.append(RunLabel(run.id, run.task, run.system))
+    for runs in in_batches(_new_runs(key, found, known, findings), Run.characters):
+        key.put_runs(runs)
+        labels += [RunLabel(run.id, run.task, run.system) for run in runs]
         if sample is None:
-            survey.observe(run)
-        return run
-
-    for rows in in_parallel(_pack, in_batches(map(noted, _new_runs(key, found, known, findings)), _size)):
-        key.put_runs(rows)
+            for run in runs:
+                survey.observe(run)
 
     read = len(labels)
     if sample is not None:
@@ -113,31 +107,18 @@ def _new_runs(key: Key, found: Iterable[Run], known: Collection[str], findings: 
         yield run
 
 
-def _size(run: Run) -> int:
-    return (
-        len(run.prompt)
-        + len(run.diff)
-        + len(run.output)
-        + sum(len(s.text) + len(s.result) for s in run.steps)
-    )
-
-
-def _pack(runs: list[Run]) -> list[RunRows]:
-    return [run_rows(run, pack_run(run)) for run in runs]
-
-
 def _storable_labels(run: Run) -> Run:
     if (run.id + run.task + run.system).isascii():
         return run
-    return replace(run, id=storable(run.id), task=storable(run.task), system=storable(run.system))
+    return run._replace(id=storable(run.id), task=storable(run.task), system=storable(run.system))
 
 
 def _is_repeat(key: Key, run: Run, known: Collection[str]) -> bool:
     """Whether a run whose id is taken is that very run again. Other content under its own id is refused."""
     if run.id in known:
-        earlier = load_run(key, run.id)
-        again = replace(
-            run, format=earlier.format, source=earlier.source, source_sha256=earlier.source_sha256
+        earlier = key.run(run.id)
+        again = run._replace(
+            format=earlier.format, source=earlier.source, source_sha256=earlier.source_sha256
         )
         if unpack_run(pack_run(again)) == earlier:
             return True
@@ -151,7 +132,7 @@ def _next_attempt(run: Run, taken: set[str]) -> Run:
     attempt = 2
     while (run_id := f"{run.system}/{run.task}/{attempt}") in taken:
         attempt += 1
-    return replace(run, id=run_id, attempt=str(attempt))
+    return run._replace(id=run_id, attempt=str(attempt))
 
 
 def _keep_sample(key: Key, labels: list[RunLabel], size: int) -> list[RunLabel]:

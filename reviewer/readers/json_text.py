@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
 
@@ -58,13 +60,21 @@ def parse_json_document(text: str) -> Any:
 def parse_json(text: str) -> Any:
     """The one value that the text holds. The error is not placed: the caller knows the line."""
     try:
-        value = _DECODER.decode(text)
+        value = _decoded(text)
     except (ValueError, RecursionError) as error:
         raise _explained(error) from None
     # Counting brackets is far cheaper than walking, and clears most lines.
     if text.count("{") + text.count("[") > limits.NESTING:
         check_nesting(value)
     return value
+
+
+def _decoded(text: str) -> Any:
+    """msgspec is several times faster, but strict. The standard parser takes what it refuses, or says why."""
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError):
+        return _DECODER.decode(text)
 
 
 def parse_json_sequence(text: str) -> Iterator[tuple[int, Any]]:

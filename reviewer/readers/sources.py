@@ -1,9 +1,8 @@
 """From files, folders and URLs to a stream of runs."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from itertools import chain, islice
-from operator import attrgetter, itemgetter
 from pathlib import Path
 
 from reviewer.model import limits
@@ -26,11 +25,6 @@ Progress = Callable[[int, int], None]
 
 _SURVEY_SHARE = 0.25  # of the progress bar
 _RUNS_A_REPORT = 500
-
-_RUN_FIELDS = [each.name for each in fields(Run)]
-_FILING = ["id", "task", "system", "attempt", "format", "source", "source_sha256"]
-_values_of = attrgetter(*_RUN_FIELDS)
-_in_field_order = itemgetter(*map((_FILING + _RUN_FIELDS).index, _RUN_FIELDS))
 
 
 @dataclass(frozen=True)
@@ -147,7 +141,8 @@ class _Reading:
                 if is_first and not self._is_new(batch, source, [system, task, attempt]):
                     return
                 is_first = False
-                _check_size(run, task, source)
+                if run.characters() > limits.ITEM_CHARACTERS:
+                    raise oversized(f'the run of "{task}"').at(source)
                 is_repeat = self._repeats_a_transcript(run, task, batch.entry, is_summary)
                 named = None if is_repeat else self._ids.assign(run, system, task, attempt, source)
             except ReviewerError as error:
@@ -158,8 +153,15 @@ class _Reading:
                 continue
             for notice in notices:
                 self._findings.notices[notice] += 1
-            origin = batch.entry.format.name, source, batch.files[0].sha256
-            yield _filed(run, (named[0], task, system, named[1], *origin))
+            yield run._replace(
+                id=named[0],
+                task=task,
+                system=system,
+                attempt=named[1],
+                format=batch.entry.format.name,
+                source=source,
+                source_sha256=batch.files[0].sha256,
+            )
 
     def _first_spelling(self, system: str, notices: list[str]) -> str:
         """A stray capital or full stop in one row does not make another system."""
@@ -194,11 +196,6 @@ class _Reading:
         return is_summary and patch in self._patches
 
 
-def _filed(run: Run, filing: tuple[str, ...]) -> Run:
-    """`dataclasses.replace` for the fields of `_FILING`, at half its cost, which every row pays."""
-    return Run(*_in_field_order(filing + _values_of(run)))
-
-
 def _guarded(entry: Entry, file: DiskFile) -> Iterator[Run | ReviewerError]:
     try:
         yield from entry.format.read(file)
@@ -225,11 +222,3 @@ def _labels(run: Run, bundle: Bundle, batch: _Batch) -> tuple[str, str, str, lis
         task = bundle.task
         notices.append(f"no task was named, so it is the name of the run's {bundle.task_from}")
     return storable(system), storable(task), given.get("attempt") or run.attempt, notices
-
-
-def _check_size(run: Run, task: str, source: str) -> None:
-    size = len(run.prompt) + len(run.diff) + len(run.output)
-    for step in run.steps:
-        size += len(step.text) + len(step.result)
-    if size > limits.ITEM_CHARACTERS:
-        raise oversized(f'the run of "{task}"').at(source)

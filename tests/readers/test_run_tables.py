@@ -1,6 +1,5 @@
 import gzip
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -150,7 +149,7 @@ def test_messages_are_read_as_a_transcript_from_json_or_from_a_cell():
     (run,) = read(write("a.jsonl", rows))[0]
     (from_cell,) = read(write("a.csv", as_csv([{**rows[0], "messages": json.dumps(CHAT)}])))[0]
     assert (run.prompt, run.output) == ("Say hello.", "Hello.")
-    assert replace(from_cell, source=run.source, source_sha256=run.source_sha256) == run
+    assert from_cell._replace(source=run.source, source_sha256=run.source_sha256) == run
 
 
 def test_files_that_a_table_names_are_its_content_and_not_runs_of_their_own():

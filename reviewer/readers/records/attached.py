@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
@@ -30,11 +29,18 @@ def claim_with_neighbours(owner: SourceFile, path: Path, within: Path) -> list[S
     else:
         found = (owner.neighbour(each, within=within, claim=False) for each in _files_under(path, within))
         files = [file for file in found if file and _format_of(file)]
+    leading: list[SourceFile] = []
     for file in files:
         owner.neighbour(file.path)
-        if (format := _format_of(file)) and format.claim:
+        if (format := _format_of(file)) and format.claim and not _is_owned(file, leading):
             format.claim(file)
-    return files
+            leading.append(file)
+    # A subagent's log or a trial's trajectory is read with the file that it belongs to.
+    return [file for file in files if not _is_owned(file, leading)]
+
+
+def _is_owned(file: SourceFile, others: Sequence[SourceFile]) -> bool:
+    return any(other.owns(file.path) for other in others)
 
 
 def files_named(owner: SourceFile, stems: Iterable[str]) -> list[SourceFile]:
@@ -54,7 +60,7 @@ def with_content(record: Run, files: Sequence[SourceFile]) -> Run | ReviewerErro
     """A metadata record, completed from its files, or marked as having come without any."""
     try:
         return (
-            filled(record, content_of(files, record.task)) if files else replace(record, metadata_only=True)
+            filled(record, content_of(files, record.task)) if files else record._replace(metadata_only=True)
         )
     except ReviewerError as error:
         return error
@@ -62,7 +68,7 @@ def with_content(record: Run, files: Sequence[SourceFile]) -> Run | ReviewerErro
 
 def content_of(files: Sequence[SourceFile], task: str) -> Run:
     """What the files say, short of whose run it is to be filed as: no id and no attempt."""
-    return replace(merged([_part(file, task) for file in files]), id="", attempt="")
+    return merged([_part(file, task) for file in files])._replace(id="", attempt="")
 
 
 def _part(file: SourceFile, task: str) -> Part:

@@ -1,12 +1,12 @@
 """One run from several files."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from reviewer.model.run import Run
 from reviewer.readers.format import Format
 from reviewer.readers.records.plain import DIFF, TEXT, is_prompt
+from reviewer.readers.transcripts.values import total
 
 _FIRST_GIVEN = (
     "id",
@@ -35,20 +35,18 @@ def merged(parts: Sequence[Part]) -> Run:
     runs = [part.run for part in parts if part.format not in (DIFF, TEXT)]
     whole = Run("", "", "", "")
     for run in runs:
-        whole = replace(
-            filled(whole, run),
+        whole = filled(whole, run)._replace(
             diff=run.diff or whole.diff,
             output=run.output or whole.output,
             steps=whole.steps + run.steps,
-            cost_usd=_total(whole.cost_usd, run.cost_usd),
-            seconds=_total(whole.seconds, run.seconds),
+            cost_usd=total([whole.cost_usd, run.cost_usd]),
+            seconds=total([whole.seconds, run.seconds]),
         )
     texts = [part for part in parts if part.format is TEXT]
     diff = _joined((part.run.diff for part in parts if part.format is DIFF), "")
     output = _joined((part.run.output for part in texts if not is_prompt(part.name)), "\n")
     prompt = _joined((part.run.output for part in texts if is_prompt(part.name)), "\n")
-    return replace(
-        whole,
+    return whole._replace(
         diff=diff or whole.diff,
         output=output or whole.output,
         prompt=prompt or whole.prompt,
@@ -58,8 +56,7 @@ def merged(parts: Sequence[Part]) -> Run:
 
 def filled(run: Run, other: Run) -> Run:
     """`run`, with what it does not say taken from `other`."""
-    return replace(
-        run,
+    return run._replace(
         **{name: getattr(run, name) or getattr(other, name) for name in _FIRST_GIVEN},
         status=other.status if run.status == "ok" else run.status,
         steps=run.steps or other.steps,
@@ -72,10 +69,6 @@ def filled(run: Run, other: Run) -> Run:
         synthetic=run.synthetic or other.synthetic,
         tool_names=tuple(dict.fromkeys(run.tool_names + other.tool_names)),
     )
-
-
-def _total(first: float | None, second: float | None) -> float | None:
-    return second if first is None else first + (second or 0.0)
 
 
 def _joined(texts: Iterable[str], gap: str) -> str:

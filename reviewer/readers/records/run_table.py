@@ -105,11 +105,11 @@ class RunTables:
         )
         stated = run.status
         if get("messages"):
-            run = filled(run, replace(read_messages(cells["messages"]), id="", attempt=""))
+            run = filled(run, read_messages(cells["messages"])._replace(id="", attempt=""))
         if "file" in cells and (files := _named_files(file, cells["file"])):
             run = filled(run, content_of(files, run.task))
         if run.status != stated and as_name(get("status")):
-            run = replace(run, status=stated)
+            run = run._replace(status=stated)
         if not run.task and "task" not in self.given:
             raise ReviewerError("it names no task", "Fill it in, or delete the row.")
         if not (run.system or run.harness or run.model or "system" in self.given):

@@ -2,7 +2,6 @@
 
 import copy
 import json
-from dataclasses import asdict
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import STATUSES
@@ -77,4 +76,4 @@ def check_reading(folder, files):
         assert all(isinstance(step.failed, bool) for step in run.steps)
         assert run.status in STATUSES
         assert all(amount is None or amount >= 0 for amount in (run.cost_usd, run.seconds))
-        json.dumps(asdict(run), allow_nan=False)
+        json.dumps(run._replace(steps=()), allow_nan=False, default=dict)

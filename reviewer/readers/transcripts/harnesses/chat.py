@@ -1,7 +1,5 @@
 """Chat messages: a list of them, or a record that holds one, with or without the model's response."""
 
-from dataclasses import replace
-
 from reviewer.model.run import Run
 from reviewer.readers.format import SourceFile
 from reviewer.readers.transcripts.messages import add_messages, role_of
@@ -70,7 +68,7 @@ def _read(record: object, source: SourceFile) -> Run:
     )
     # In a request to Anthropic's API, `system` is the system prompt.
     system = string_at(record, "system")
-    return replace(run, system=system) if len(system.split()) == 1 else run
+    return run._replace(system=system) if len(system.split()) == 1 else run
 
 
 CHAT_MESSAGES = record_format("chat-messages", _fits, _read)

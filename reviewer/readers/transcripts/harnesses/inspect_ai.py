@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from string import ascii_uppercase
 
 from reviewer.model import limits
@@ -97,7 +96,7 @@ def _run(sample: Object, evaluation: Object, source: SourceFile) -> Run:
     )
     # The same in both shapes of a log, so that they are read once.
     log = first_string(evaluation, "eval_id", "task_id")
-    return replace(run, id=f"{log}/{name}/{epoch}" if log else "", attempt=epoch)
+    return run._replace(id=f"{log}/{name}/{epoch}" if log else "", attempt=epoch)
 
 
 def _runs(header: object, samples: Iterable[object], source: SourceFile) -> Iterator[Run | ReviewerError]:
