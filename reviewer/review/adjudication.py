@@ -1,10 +1,12 @@
 """One adjudicator's session: the queue, answers under letters, and rulings."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from reviewer.model.errors import ReviewerError
+from reviewer.model.hashing import digest
 from reviewer.model.item import Item
 from reviewer.model.record import Flag, Judgment, LineNote, Ruling, Sheet
 from reviewer.model.revisions import Revisions
@@ -16,6 +18,7 @@ from reviewer.review.rulings import items_scored_by, record_ruling, record_sight
 from reviewer.review.sheets import without_hunches
 from reviewer.review.standing import Standing, standing_of
 from reviewer.store.disputes import OpenDispute
+from reviewer.store.drafts import RulingDraft
 from reviewer.store.study import Study
 
 
@@ -34,6 +37,7 @@ class Question(NamedTuple):
     criterion: Criterion
     split: Split | None  # None once a ruling is in force
     ruling: Ruling | None  # the latest, even if stale. Its author is not for the screen
+    grounds: str  # changes with the criterion, with what any letter said of it, and with each ruling on it
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Case:
     questions: tuple[Question, ...]  # disputed or ruled criteria, in the rubric's order
     revision: int
     standing: Standing  # holds names: not for the screen
+    drafts: Mapping[str, RulingDraft]  # this adjudicator's unfinished rulings, by criterion
+    draft_outdated: bool  # there was one whose grounds have changed, and it is left out
 
 
 class AdjudicationSession:
@@ -57,6 +63,7 @@ class AdjudicationSession:
             if name.casefold() != packet.holder.casefold():
                 raise ReviewerError(f"this packet is {packet.holder}'s", "Leave out --as.", str(study.path))
             consensus = packet.consensus
+        study.database.check_writable()
         study.database.stay_small()
         self.study = study
         self.adjudicator = study.enrol(name, "adjudicator")
@@ -78,27 +85,58 @@ class AdjudicationSession:
         """Items with a ruling, open to revisit. A stale one is in the queue as well."""
         return sorted(self.study.log.items_with("ruling") - self._barred)
 
+    def drafted(self) -> list[str]:
+        """Items on which they left a ruling unfinished, the latest first."""
+        return self.study.drafts.items_with_rulings(self.adjudicator)
+
     def open(self, code: str) -> Case:
         if code in self._barred:
             raise ReviewerError(f"you scored {code}", "Pass --consensus to rule on your own items.")
         record_sight(self.study, self.adjudicator, code)
         with self.study.transaction(write=False):
             standing, revisions = standing_of(self.study, code), self.study.revisions
+            kept = self.study.drafts.rulings(self.adjudicator, code)
         latest = {
             ruling.criterion: ruling
             for ruling in unsuperseded(standing.rulings)
             if ruling.revision >= revisions.since.get(ruling.criterion, revisions.number + 1)
         } | standing.in_force
-        questions = tuple(
-            Question(criterion, standing.disputes.get(criterion.id), latest.get(criterion.id))
-            for criterion in revisions.current.criteria
-            if criterion.id in standing.disputes or criterion.id in latest
-        )
         voices = tuple(_voice(*dealt, revisions) for dealt in under_letters(self.study, standing).items())
-        return Case(self.item(code), voices, questions, revisions.number, standing)
+        questions = {
+            name: Question(
+                criterion,
+                standing.disputes.get(name),
+                latest.get(name),
+                _grounds(name, voices, standing, revisions),
+            )
+            for name, criterion in revisions.current.by_id.items()
+            if name in standing.disputes or name in latest
+        }
+        drafts = {
+            name: draft
+            for name, draft in kept.items()
+            if name in questions and draft.grounds == questions[name].grounds
+        }
+        item, outdated = self.item(code), drafts != kept
+        return Case(item, voices, tuple(questions.values()), revisions.number, standing, drafts, outdated)
 
-    def rule(self, case: Case, criterion: str, answer: Answer | None, reason: str) -> Case:
-        """None rules it unscorable. Returns the case as it now stands: settled when no split is left."""
+    def save_drafts(self, case: Case, drafts: Mapping[str, RulingDraft]) -> None:
+        """Keep these unfinished rulings, and no others on this item."""
+        if drafts != self.study.drafts.rulings(self.adjudicator, case.item.code):
+            self.study.drafts.put_rulings(self.adjudicator, case.item.code, case.revision, drafts)
+
+    def rule(
+        self,
+        case: Case,
+        criterion: str,
+        answer: Answer | None,
+        reason: str,
+        drafts: Mapping[str, RulingDraft] | None = None,
+    ) -> Case:
+        """None rules it unscorable. Returns the case as it now stands: settled when no split is left.
+
+        This criterion's draft goes. `drafts` are saved for the others, if they have changed since `open`.
+        """
         with self.study.transaction():
             record_ruling(
                 self.study,
@@ -110,8 +148,16 @@ class AdjudicationSession:
                 revision=case.revision,
                 consensus=self.consensus,
             )
+            others = case.drafts if drafts is None else drafts
+            self.save_drafts(case, {name: draft for name, draft in others.items() if name != criterion})
             refresh_disputes(self.study)
         return self.open(case.item.code)
+
+
+def _grounds(criterion: str, voices: tuple[Voice, ...], standing: Standing, revisions: Revisions) -> str:
+    said = [(v.letter, v.answers.get(criterion), v.notes.get(criterion), v.flag) for v in voices]
+    rulings = sorted(ruling.id for ruling in standing.rulings if ruling.criterion == criterion)
+    return digest([revisions.since[criterion], said, rulings])
 
 
 def _voice(letter: str, opinion: Opinion, revisions: Revisions) -> Voice:

@@ -41,9 +41,10 @@ class ScoringSession:
             raise ReviewerError(
                 "this is an adjudicator's packet", "Open it with `reviewer adjudicate`.", str(study.path)
             )
-        study.database.stay_small()
         self.study = study
         self.reviewer = study.reviewer(name)
+        study.database.check_writable()
+        study.database.stay_small()
         practised = study.log.items_with("practice", role="reviewer", author=self.reviewer)
         self._practice = practice_items(study)
         self._to_practise = [each for each in self._practice if each.item.code not in practised]
@@ -106,6 +107,14 @@ class ScoringSession:
         slot = self.study.assignments.at(self.reviewer, position)
         return self.open(slot.item) if slot else None
 
+    def is_amended(self, work: Work) -> bool:
+        """Whether it is back because a question changed, and not because an import left one unanswered."""
+        if work.submitted is None or not (open_again := gaps(work.criteria, work.submitted)):
+            return False
+        changed = max(self.study.revisions.since.get(gap.criterion, 0) for gap in open_again)
+        own = self.study.log.judgments(author=self.reviewer, item=work.item.code)
+        return any(judgment.revision < changed for judgment in own)
+
     def save_draft(self, work: Work, sheet: Sheet) -> None:
         """Keep half-given answers. A sheet that says nothing new leaves no draft."""
         place = (self.reviewer, work.item.code, work.stage)
@@ -120,7 +129,7 @@ class ScoringSession:
         sheet = self._checked(work, sheet)
         if work.practice:
             feedback = record_practice(self.study, self.reviewer, work.practice, sheet)
-            self._to_practise = [each for each in self._to_practise if each is not work.practice]
+            self._leave(work)
             self.is_new = False
             return feedback
         code, assignments = work.item.code, self.study.assignments
@@ -151,11 +160,9 @@ class ScoringSession:
 
     def skip(self, work: Work) -> None:
         """Leave it for last. A skipped practice item comes again in the next session."""
-        if work.practice:
-            self._to_practise = [each for each in self._to_practise if each is not work.practice]
-            return
-        with self.study.transaction():
-            self.study.assignments.skip(self.reviewer, work.item.code)
+        if not work.practice:
+            with self.study.transaction():
+                self.study.assignments.skip(self.reviewer, work.item.code)
         self._leave(work)
 
     def progress(self) -> Progress:
@@ -233,5 +240,7 @@ class ScoringSession:
         return turned_sheet(sheet, self.study.revisions.at(work.revision)) if work.swapped else sheet
 
     def _leave(self, work: Work) -> None:
-        if (work.item.code, work.stage) not in self._trail:
+        if work.practice:
+            self._to_practise = [each for each in self._to_practise if each is not work.practice]
+        elif (work.item.code, work.stage) not in self._trail:
             self._trail.append((work.item.code, work.stage))

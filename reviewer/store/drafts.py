@@ -1,14 +1,24 @@
-"""Half-given answers. They are no part of the record, and go once submitted."""
+"""Half-given answers and half-written rulings. They are no part of the record, and go once submitted."""
 
 import json
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from reviewer.model.hashing import canonical
 from reviewer.model.item import Stage
 from reviewer.model.record import Sheet
+from reviewer.model.rubric import Answer
 from reviewer.store.database import Database
 from reviewer.store.entries import sheet_data, sheet_from
 
 _ONE = "reviewer = ? AND item = ? AND stage = ?"
+
+
+class RulingDraft(NamedTuple):
+    answer: Answer | None
+    unscorable: bool
+    reason: str
+    grounds: str  # a digest of what it was written about
 
 
 class Drafts:
@@ -31,3 +41,31 @@ class Drafts:
 
     def discard(self, reviewer: str, item: str, stage: Stage) -> None:
         self._database.run(f"DELETE FROM drafts WHERE {_ONE}", reviewer, item, stage)
+
+    # A ruling's draft has its criterion for a stage.
+
+    def put_rulings(
+        self, adjudicator: str, item: str, revision: int, drafts: Mapping[str, RulingDraft]
+    ) -> None:
+        """In place of all that they had on this item."""
+        owner = _owner(adjudicator)
+        rows = [(owner, item, name, revision, canonical(draft._asdict())) for name, draft in drafts.items()]
+        with self._database.transaction():
+            self._database.run("DELETE FROM drafts WHERE reviewer = ? AND item = ?", owner, item)
+            self._database.run_many("INSERT INTO drafts VALUES (?,?,?,?,?)", rows)
+
+    def rulings(self, adjudicator: str, item: str) -> dict[str, RulingDraft]:
+        """By criterion."""
+        sql = "SELECT stage, sheet FROM drafts WHERE reviewer = ? AND item = ?"
+        rows = self._database.rows(sql, _owner(adjudicator), item)
+        return {name: RulingDraft(**json.loads(body)) for name, body in rows}
+
+    def items_with_rulings(self, adjudicator: str) -> list[str]:
+        """The last written first."""
+        sql = "SELECT item FROM drafts WHERE reviewer = ? ORDER BY rowid DESC"
+        return self._database.column(sql, _owner(adjudicator))
+
+
+def _owner(adjudicator: str) -> str:
+    """No name holds a tab, so no reviewer's drafts are filed here, not even this same person's."""
+    return f"adjudicator\t{adjudicator}"

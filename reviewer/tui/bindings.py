@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from reviewer.model.errors import ReviewerError, did_you_mean
 
@@ -78,8 +77,8 @@ _TABLE: dict[str, list[tuple[str, ...]]] = {
         ("wrap", "w", "Wrap long lines, or not"),
         ("left", "h left", "Scroll left, when lines are not wrapped"),
         ("right", "l right", "Scroll right, when lines are not wrapped"),
-        ("split", "|", "Old and new side by side, or in one column"),
-        ("other_side", "p", "Move to the other run of a pair", "other side"),
+        ("split", "|", "Side by side or not: old and new, or the runs of a pair"),
+        ("other_side", "p", "Move to the other run of a pair", "other run"),
         ("zoom", "m", "Give the whole screen to what you are reading, or not"),
     ],
     CHOOSING: [
@@ -93,7 +92,7 @@ _TABLE: dict[str, list[tuple[str, ...]]] = {
         ("palette", ": ctrl+p", "Find a command by name", "commands"),
         ("theme", "T", "Switch between dark and light"),
         ("help", "? f1", "Help: the keys and the rubric", "help"),
-        ("quit", "q ctrl+c ctrl+q", "Quit; half-given answers are kept", "quit"),
+        ("quit", "q ctrl+c ctrl+q", "Quit; what is half written is kept", "quit"),
     ],
 }
 BINDINGS = tuple(
@@ -151,15 +150,3 @@ def _check_spelling(key: str) -> None:
             f'"{key}" is not a key',
             f'{did_you_mean(key, _NAMED)}Write keys like "x", "X", "ctrl+x", "space" or "f5".',
         )
-
-
-def markdown_tables() -> str:
-    """The tables of docs/keys.md."""
-    lines = []
-    for group, bindings in groupby(BINDINGS, lambda binding: binding.group):
-        lines += [f"### {group}", "", "| Keys | Does | Action |", "|---|---|---|"]
-        for binding in bindings:
-            keys = " ".join(f"`{key}`" for key in binding.keys).replace("|", "\\|")
-            lines.append(f"| {keys} | {binding.help} | `{binding.action}` |")
-        lines.append("")
-    return "\n".join(lines)

@@ -1,8 +1,12 @@
 """The adjudication screen."""
 
+from pathlib import Path
+
 import pytest
 
-from tests.driving import RULES, SOLVES, some_runs
+from reviewer.model.record import Sheet
+from tests.driving import RULES, SOLVES, revise, rule, score, some_runs, sql, write_rubric
+from tests.driving import scoring as scoring_session
 from tests.tui.piloting import adjudicating, scoring
 
 KEPT = RULES | {"stage": "product"}
@@ -27,10 +31,6 @@ def disputed(cli):
     return study
 
 
-def record(cli, item):
-    return next(each for each in cli.export("s") if each["item"] == item)
-
-
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)])
 async def test_each_disputed_question_takes_an_answer_and_a_reason_worst_first(cli, disputed, size):
     async with adjudicating(disputed, size=size) as screen:
@@ -42,9 +42,9 @@ async def test_each_disputed_question_takes_an_answer_and_a_reason_worst_first(c
         other = screen.item
         await screen.burst("x", *"cut", "enter")
         assert "No open disputes" in screen.text and "0 open · 2 ruled" in screen.lines[0]
-    rulings = {(r["criterion"], r["answer"], r["reason"]) for r in record(cli, worst)["rulings"]}
+    rulings = {(r["criterion"], r["answer"], r["reason"]) for r in cli.record(disputed, worst)["rulings"]}
     assert rulings == {("solves", "partly", "half"), ("rules", "kept", "allowed")}
-    assert record(cli, other)["final"]["solves"]["basis"] == "unscorable"
+    assert cli.record(disputed, other)["final"]["solves"]["basis"] == "unscorable"
 
 
 async def test_reviewers_are_letters_and_no_name_or_system_shows(disputed):
@@ -57,16 +57,92 @@ async def test_reviewers_are_letters_and_no_name_or_system_shows(disputed):
     assert not any(name in seen for name in ("anastasia", "bogdan", "alder"))
 
 
-async def test_a_ruling_needs_a_reason_and_a_typed_one_is_not_dropped_unasked(cli, disputed):
+async def test_a_ruling_needs_a_reason(cli, disputed):
     async with adjudicating(disputed) as screen:
-        first = screen.item
         await screen.press("1", "enter")
         assert "A ruling needs a reason" in screen.text
-        await screen.burst(*"because", "escape", "s")
-        assert "not saved" in screen.text and screen.item == first
+    assert cli.json("status", disputed)["ruled_items"] == 0
+
+
+async def unfinished(study, name="jo", choice="2", **options):
+    """Leaves half a reason on the second dispute, and gives its code."""
+    async with adjudicating(study, name, **options) as screen:
         await screen.press("s")
-        assert screen.item != first
-    assert record(cli, first)["rulings"] == []
+        await screen.burst(choice, *"because", "escape")
+        item = screen.item
+        await screen.press("q")
+        assert screen.app.page.finished
+    return item
+
+
+@pytest.mark.parametrize(("choice", "answer"), [("2", "partly"), ("x", None)])
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_an_unfinished_ruling_is_resumed_and_goes_once_made(cli, disputed, choice, answer, size):
+    item = await unfinished(disputed, choice=choice)
+    assert cli.record(disputed, item)["rulings"] == []
+    async with adjudicating(disputed, size=size) as screen:
+        assert screen.item == item and "Not ruled yet" in screen.text and "because" in screen.text
+        await screen.press("s", "u")
+        await screen.burst("enter", "!", "enter")
+    (ruling,) = cli.record(disputed, item)["rulings"]
+    assert (ruling["answer"], ruling["reason"]) == (answer, "because!")
+    assert sql("sessions/s/review.db", "SELECT * FROM drafts") == []
+
+
+async def test_ruling_on_one_question_keeps_the_draft_for_another(disputed):
+    async with adjudicating(disputed) as screen:
+        await screen.burst("2", *"first", "escape", "J", "1", *"second", "enter")
+    async with adjudicating(disputed) as screen:
+        assert "Not ruled yet: first" in screen.text and "✓ 2  partly" in screen.text
+
+
+async def test_an_emptied_reason_leaves_no_draft(disputed):
+    item = await unfinished(disputed)
+    async with adjudicating(disputed) as screen:
+        await screen.burst("c", "ctrl+u", "escape", "q")
+    async with adjudicating(disputed) as screen:
+        assert screen.item != item
+
+
+async def test_an_unfinished_ruling_reaches_nobody_else_and_is_no_scoring_draft(cli, disputed):
+    item = await unfinished(disputed, "bogdan", consensus=True)
+    async with adjudicating(disputed, "jo") as screen:
+        await screen.press("s")
+        assert screen.item == item and "because" not in screen.text
+    async with scoring(disputed, "bogdan") as screen:
+        assert "All done" in screen.text
+    cli("pack", disputed, "--as", "bogdan", "-o", "own.packet")
+    cli("pack", disputed, "--as", "jo", "--role", "adjudicator", "-o", "jo.packet")
+    assert not any(b"because" in Path(name).read_bytes() for name in ("own.packet", "jo.packet"))
+    assert "because" not in cli("export", disputed).out
+    cli("verify", disputed)
+
+
+@pytest.mark.parametrize("change", ["an answer", "a ruling", "another question's answer"])
+async def test_an_unfinished_ruling_is_dropped_aloud_once_what_it_spoke_of_has_changed(disputed, change):
+    item = await unfinished(disputed)
+    if change == "a ruling":
+        rule(disputed, "kim", item, solves="no")
+    elif change == "an answer":
+        revise(disputed, "anastasia", item, solves="no", rules="kept")
+    else:
+        with scoring_session(disputed, "anastasia") as session:
+            session.submit(session.open(item), Sheet({"solves": "partly", "rules": "broke"}, {"rules": "no"}))
+    stands = change == "another question's answer"
+    async with adjudicating(disputed) as screen:
+        assert screen.item == item
+        assert ("because" in screen.text, "was dropped" in screen.text) == (stands, not stands)
+        await screen.press("q")
+    assert bool(sql("sessions/s/review.db", "SELECT * FROM drafts")) == stands
+
+
+async def test_answers_are_told_in_the_rubric_of_an_amendment_made_while_the_screen_is_open(cli, disputed):
+    async with adjudicating(disputed) as screen:
+        cli("amend", disputed, write_rubric("v2.json", [SOLVES | {"options": ["bad", "good"]}, KEPT], 2))
+        score(disputed, "anastasia", solves="bad")
+        score(disputed, "bogdan", solves="good")
+        await screen.press("s", "a")
+        assert "Does it solve the task?  good" in screen.text
 
 
 async def test_an_earlier_ruling_can_be_revisited_and_replaced(cli, disputed):
@@ -78,7 +154,7 @@ async def test_an_earlier_ruling_can_be_revisited_and_replaced(cli, disputed):
         await screen.burst("i", *"ruled", "enter")
         assert screen.item == item and "Ruled: yes. “works”" in screen.text
         await screen.burst("2", *"misses", "enter")
-    assert record(cli, item)["final"]["solves"]["answer"] == "partly"
+    assert cli.record(disputed, item)["final"]["solves"]["answer"] == "partly"
 
 
 async def test_keys_typed_ahead_rule_on_no_question_that_was_not_painted(cli, disputed):

@@ -1,12 +1,13 @@
 """One table of keys feeds the screens, the docs and the settings file."""
 
 import os
+from itertools import groupby
 from pathlib import Path
 
 import pytest
 
 from reviewer.model.errors import ReviewerError
-from reviewer.tui.bindings import BINDINGS, CHOOSING, markdown_tables
+from reviewer.tui.bindings import BINDINGS, CHOOSING
 from reviewer.tui.pages.adjudication import AdjudicationPage
 from reviewer.tui.pages.home import HomePage
 from reviewer.tui.pages.overview import OverviewPage
@@ -19,6 +20,18 @@ def configure(text):
     path = Path(os.environ["XDG_CONFIG_HOME"]) / "reviewer" / "config.toml"
     path.parent.mkdir(parents=True)
     path.write_text(text)
+
+
+def markdown_tables():
+    """The tables of docs/keys.md."""
+    lines = []
+    for group, bindings in groupby(BINDINGS, lambda binding: binding.group):
+        lines += [f"### {group}", "", "| Keys | Does | Action |", "|---|---|---|"]
+        for binding in bindings:
+            keys = " ".join(f"`{key}`" for key in binding.keys).replace("|", "\\|")
+            lines.append(f"| {keys} | {binding.help} | `{binding.action}` |")
+        lines.append("")
+    return "\n".join(lines)
 
 
 def test_the_docs_hold_the_tables_that_the_bindings_make():

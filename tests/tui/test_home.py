@@ -47,6 +47,14 @@ async def test_a_damaged_study_is_listed_with_its_fault_and_stops_nothing(cli):
         assert "Score as ana" in screen.text
 
 
+async def test_a_read_only_study_is_refused_before_anyone_reads_an_item(cli, monkeypatch):
+    cli.study()
+    monkeypatch.setattr("os.access", lambda *_: False)
+    async with home() as screen:
+        await screen.press("enter", "enter")
+        assert "read-only" in screen.text and "Studies" in screen.text
+
+
 async def test_the_overview_gives_progress_agreement_and_disputes_but_no_system(cli):
     study = cli.study()
     answers = [("no", "no"), ("yes", "yes"), ("no", "yes"), ("partly", "partly")]

@@ -27,6 +27,10 @@ def patched(code):
     return sys.executable, "-c", f"{code}\nimport runpy\nrunpy.run_module('reviewer', run_name='__main__')"
 
 
+def saving_only_on_exit():
+    return patched("import reviewer.tui.pages.judging as j; j._PAUSE_IN_TYPING = 999")
+
+
 def test_the_whole_loop_by_keyboard_with_the_key_taken_away(cli):
     study = cli.study(runs=some_runs(tasks=1))
     key = Path("sessions/s/key.db").rename("elsewhere.db")
@@ -134,8 +138,7 @@ def test_after_kill_9_it_resumes_where_it_was(cli):
 @pytest.mark.parametrize("ending", ["hang-up", "end of input", "terminated"])
 def test_a_closed_terminal_keeps_the_draft_and_exits(cli, ending):
     study = cli.study()
-    never_in_the_background = patched("import reviewer.tui.pages.scoring as s; s._PAUSE_IN_TYPING = 999")
-    with score(study, program=never_in_the_background, controlling=ending == "hang-up") as terminal:
+    with score(study, program=saving_only_on_exit(), controlling=ending == "hang-up") as terminal:
         terminal.wait_for("1 of 12")
         terminal.send("chalf a thought")
         terminal.wait_for("half a thought")
@@ -143,6 +146,20 @@ def test_a_closed_terminal_keeps_the_draft_and_exits(cli, ending):
         assert terminal.wait_for_exit() == 0, terminal.text
     with score(study) as terminal:
         terminal.wait_for("half a thought")
+
+
+def test_a_closed_terminal_keeps_an_adjudicators_unfinished_reason(cli):
+    study = cli.study(runs=some_runs(tasks=1)[:1])
+    (item,) = cli.items(study)
+    cli.rate(study, [(item, "ana", "solves", "no"), (item, "bo", "solves", "yes")])
+    with Terminal("adjudicate", study, "--as", "jo", program=saving_only_on_exit()) as terminal:
+        terminal.wait_for("1 open")
+        terminal.send("2half a thought")
+        terminal.wait_for("half a thought")
+        terminal.hang_up()
+        assert terminal.wait_for_exit() == 0, terminal.text
+    with Terminal("adjudicate", study, "--as", "jo") as terminal:
+        terminal.wait_for("Not ruled yet: half a thought")
 
 
 @pytest.mark.parametrize("method", ["do_skip", "_look_ahead", "header", "_show"])

@@ -21,7 +21,6 @@ def command(name: str, person: str | None, consensus: bool, restricted: bool) ->
 
     with Study.open(name, packets=True) as study:
         require_terminal()
-        study.database.check_writable()
         session = AdjudicationSession(study, person or default_adjudicator(study), consensus)
         from reviewer.tui.launch import adjudicate
 

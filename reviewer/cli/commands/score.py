@@ -18,7 +18,6 @@ def command(name: str, person: str | None, restricted: bool) -> None:
     with Study.open(name, packets=True) as study:
         session = ScoringSession(study, person or default_reviewer(study))
         require_terminal()
-        study.database.check_writable()
         from reviewer.tui.launch import score
 
         score(session, restricted)

@@ -1,70 +1,97 @@
 """The adjudication screen: the queue, an item, what its reviewers said under letters, and the ruling."""
 
-from reviewer.model.errors import ReviewerError
 from reviewer.model.item import Item
 from reviewer.model.text import count
 from reviewer.review.adjudication import AdjudicationSession, Case
+from reviewer.store.drafts import RulingDraft
 from reviewer.tui.bindings import ADJUDICATING_KEYS
 from reviewer.tui.lines import Line, beside, spread
 from reviewer.tui.pages.judging import JudgingPage
-from reviewer.tui.pages.page import Chore
+from reviewer.tui.parts.autosave import Autosave
 from reviewer.tui.parts.dialogs import Choices, Leaflet, Picker, Prompt
 from reviewer.tui.parts.docket import Docket
-from reviewer.tui.parts.evidence import Evidence
 from reviewer.tui.parts.form import Form
-from reviewer.tui.parts.hearing import Hearing, all_answers
+from reviewer.tui.parts.hearing import Hearing, all_answers, name_of
 from reviewer.tui.reading.viewport import Remark
 from reviewer.tui.settings import Settings
 
-_QUEUE_WIDTH, _ROOM_FOR_QUEUE = 24, 144
+_QUEUE_WIDTH, _QUEUE_BESIDE, _QUEUE_BESIDE_A_PAIR = 24, 144, 184
 
 
 class AdjudicationPage(JudgingPage):
     groups = ADJUDICATING_KEYS
 
     def __init__(self, session: AdjudicationSession, settings: Settings) -> None:
-        super().__init__(settings, session.study.rubric)
+        super().__init__(settings, session.study.rubric, Autosave(self._drafts, self._keep))
         self.session, self._study_name = session, session.study.name
         self._docket = Docket(session.queue(), session.ruled())
         self._trail: list[int] = []
-        self._ahead: tuple[Item, Evidence] | None = None
-        self._show(self._docket.next_open(-1))
+        self._rulings_made = 0
+        codes = self._docket.codes
+        drafted = (codes.index(code) for code in session.drafted() if code in codes)
+        self._show(next(drafted, self._docket.next_open(-1)))
 
     def _show(self, index: int | None) -> None:
-        self.case: Case | None = None if index is None else self.session.open(self._docket.codes[index])
-        self._at, self._looked_ahead, self.habits.query = index, False, ""
-        ahead, self._ahead = self._ahead, None
-        self._reasons: dict[str, str] = {}
-        self._unscorable: set[str] = set()
-        self.evidence = Evidence("", (), self.habits)
-        if self.case:
-            item = self.case.item
-            self.evidence = (
-                ahead[1] if ahead and ahead[0] is item else Evidence(item.code, item.sections, self.habits)
-            )
+        case = None if index is None else self.session.open(self._docket.codes[index])
+        self._at = index
+        self._take(case)
+        self.put_up(case.item if case else None)
+        if case:
             self.evidence.remarks = [
-                Remark(v.letter, note) for v in self.case.voices for note in v.line_notes
+                Remark(name_of(v, case), note) for v in case.voices for note in v.line_notes
             ]
-            self._take(self.case)
-            if self.case.questions:
+            if case.questions:
                 self.evidence.open_on(self.form.current.stage, task_is_new=False)
+
+    def _take(self, case: Case | None) -> None:
+        """Stand on the question that was left unfinished, or else on the first that is still open."""
+        questions, drafts = (case.questions, case.drafts) if case else ((), {})
+        ruled = {q.criterion.id: q.ruling.answer for q in questions if q.ruling and not q.split}
+        answers = ruled | {name: draft.answer for name, draft in drafts.items()}
+        unscorable = {name for name, answer in ruled.items() if answer is None and name not in drafts}
+        with self.autosave.lock:
+            self.case = case
+            self.form = Form(
+                [q.criterion for q in questions], {n: a for n, a in answers.items() if a is not None}
+            )
+            self._unscorable = unscorable | {name for name, draft in drafts.items() if draft.unscorable}
+            self._reasons = {name: draft.reason for name, draft in drafts.items()}
+            self.autosave.take_as_saved()
+        urgency = [(q.criterion.id in drafts, q.split is not None) for q in questions]
+        self.form.at = max(range(len(urgency)), key=urgency.__getitem__, default=0)
+        if case:
+            self.rubric = self.session.study.revisions.at(case.revision)
+            self._docket.mark(case.item.code, is_open=any(question.split for question in questions))
+            if case.draft_outdated:
+                self.say("Your unfinished ruling was dropped: an answer, a ruling or the question changed.")
         self.await_paint()
 
-    def _take(self, case: Case) -> None:
-        """Stand on the first question that is still open."""
-        self.case = case
-        self._docket.mark(case.item.code, is_open=any(question.split for question in case.questions))
-        ruled = {q.criterion.id: q.ruling.answer for q in case.questions if q.ruling and not q.split}
-        self._unscorable = {name for name, answer in ruled.items() if answer is None}
-        self.form = Form(
-            [q.criterion for q in case.questions], {n: a for n, a in ruled.items() if a is not None}
-        )
-        self.form.at = next((n for n, question in enumerate(case.questions) if question.split), 0)
-        self.await_paint()
+    def _drafts(self) -> dict[str, RulingDraft]:
+        """Where there are words to lose: a reason, or the answer to a text question."""
+        drafts = {}
+        for criterion, _, ruling, grounds in self.case.questions if self.case else ():
+            name = criterion.id
+            answer, reason = self.form.answers.get(name), self._reasons.get(name, "")
+            is_written = criterion.type == "text" and answer and answer != (ruling and ruling.answer)
+            if reason.strip() or is_written:
+                drafts[name] = RulingDraft(answer, name in self._unscorable, reason, grounds)
+        return drafts
+
+    def _keep(self, drafts: dict[str, RulingDraft]) -> None:
+        if self.case:
+            self.session.save_drafts(self.case, drafts)
+
+    def upcoming(self) -> Item | None:
+        index = self._docket.next_open(self._at or 0)
+        return None if index is None else self.session.item(self._docket.codes[index])
 
     @property
     def has_item(self) -> bool:
         return bool(self.case and self.case.questions)
+
+    @property
+    def times_answered(self) -> int:
+        return self._rulings_made
 
     def header(self, width: int) -> Line:
         role = "adjudicating" + " by consensus" * self.session.consensus
@@ -77,7 +104,7 @@ class AdjudicationPage(JudgingPage):
     def body(self, width: int, height: int) -> list[Line]:
         if not self.has_item:
             return self.ending(*self._farewell(), width, height)
-        if width < _ROOM_FOR_QUEUE or self.habits.zoom:
+        if width < (_QUEUE_BESIDE_A_PAIR if self.evidence.is_pair else _QUEUE_BESIDE) or self.habits.zoom:
             return self.item_and_panel(width, height)
         queue = self._docket.draw(self._at or 0, _QUEUE_WIDTH, height)
         return beside(queue, self.item_and_panel(width - _QUEUE_WIDTH, height))
@@ -86,15 +113,10 @@ class AdjudicationPage(JudgingPage):
         key = self.keymap.key
         if self.case:
             return f"{self.case.item.code} is no longer in dispute", [f"Press {key('items')} for the queue."]
-        words = [
-            "Every ruling is saved."
-            + " Send this file back to the organiser." * bool(self.session.study.packet)
-        ]
-        words = (
-            words
-            if self._docket.ruled
-            else ["An item comes here once all its reviewers are done, if they differ."]
-        )
+        words = ["An item comes here once all its reviewers are done, if they differ."]
+        if self._docket.ruled:
+            sending = " Send this file back to the organiser." * bool(self.session.study.packet)
+            words = [f"Every ruling is saved.{sending}"]
         if withheld := self.session.withheld:
             words.append(
                 f"Left out, because you scored them: {count(withheld, 'dispute')}. "
@@ -109,7 +131,12 @@ class AdjudicationPage(JudgingPage):
     def _hearing(self) -> Hearing:
         assert self.case
         name = self.form.current.id
-        return Hearing(self.case, self.form, name in self._unscorable, self.keymap)
+        reason = "" if isinstance(self.dialog, Prompt) else self._reasons.get(name, "").strip()
+        return Hearing(self.case, self.form, name in self._unscorable, reason, self.keymap)
+
+    def panel_rows(self, height: int) -> int:
+        assert self.case
+        return min(super().panel_rows(height) + len(self.case.voices), height // 2)
 
     def panel_beside(self, width: int, height: int) -> list[Line]:
         return self._hearing().beside(width, height)
@@ -122,23 +149,12 @@ class AdjudicationPage(JudgingPage):
             return ["back", "items"] if self._docket.codes else []
         notes = ["next_note"] if self.evidence.remarks else []
         usual = ["read_answers", "skip", "items", "back", "search", "outline", "fold", "palette"]
-        ends = ["submit"] if self.form.typed or self.form.current.id in self.form.answers else []
+        ends = ["submit"] if self.form.typed or self._has_answer() else []
         return ["answer", *ends, "unscorable", *notes, *self.reading_hints(), *usual]
 
     def hint(self, action: str) -> tuple[str, str]:
         key, label = super().hint(action)
         return key, {"answer": "rule", "submit": "reason", "items": "queue"}.get(action, label)
-
-    def chore(self) -> Chore | None:
-        return Chore(0, self._look_ahead) if self.has_item and not self._looked_ahead else None
-
-    def _look_ahead(self) -> None:
-        self._looked_ahead = True
-        if (index := self._docket.next_open(self._at or 0)) is not None:
-            item = self.session.item(self._docket.codes[index])
-            evidence = Evidence(item.code, item.sections, self.habits)
-            evidence.prepare(*self.evidence_size)
-            self._ahead = (item, evidence)
 
     def answered(self) -> None:
         self._unscorable.discard(self.form.current.id)
@@ -171,10 +187,19 @@ class AdjudicationPage(JudgingPage):
                 self.form.answers.setdefault(criterion.id, [])
             self.do_reason()
 
+    def do_erase(self) -> None:
+        if self.form.current.id in self._unscorable and not self.form.typed:
+            self._unscorable.remove(self.form.current.id)
+        else:
+            super().do_erase()
+
+    def _has_answer(self) -> bool:
+        return self.form.current.id in self.form.answers or self.form.current.id in self._unscorable
+
     def do_reason(self) -> None:
         criterion = self.form.current
         answer = self.form.answers.get(criterion.id)
-        if answer is None and criterion.id not in self._unscorable:
+        if not self._has_answer():
             self.say(
                 f"Choose an answer first, or press {self.keymap.key('unscorable')} if there can be none."
             )
@@ -194,10 +219,12 @@ class AdjudicationPage(JudgingPage):
             self.do_reason()
             self.say("A ruling needs a reason. Say why, in a few words.")
             return
-        with self.saving():
-            case = self.session.rule(self.case, name, self.form.answers.get(name), self._reasons[name])
-        del self._reasons[name]
-        self._take(case)
+        with self.autosave.lock:
+            answer, reason = self.form.answers.get(name), self._reasons[name]
+            with self.saving():
+                case = self.session.rule(self.case, name, answer, reason, self._drafts())
+            self._take(case)
+        self._rulings_made += 1
         if not any(question.split for question in case.questions):
             self._go(self._docket.next_open(self._at))
         elif self.form.current.id == name:
@@ -205,19 +232,13 @@ class AdjudicationPage(JudgingPage):
         elif self.form.current.stage != self.rubric.by_id.get(name, self.form.current).stage:
             self.evidence.open_on(self.form.current.stage, task_is_new=False)
 
-    def _mind_unsaved(self) -> None:
-        if any(map(str.strip, self._reasons.values())) and not self.insisting:
-            raise ReviewerError(
-                "your reason is not saved until you rule", "Press the key again to give it up."
-            )
-
     def _go(self, index: int | None) -> None:
+        self.leave()
         left = self._at
         self._show(index)
         self._trail += [] if left is None else [left]
 
     def do_skip(self) -> None:
-        self._mind_unsaved()
         following = self._docket.next_open(self._at or 0)
         if following == self._at:
             self.say("This is the only open dispute.", "muted")
@@ -225,8 +246,8 @@ class AdjudicationPage(JudgingPage):
             self._go(following)
 
     def do_back(self) -> None:
-        self._mind_unsaved()
         if self._trail:
+            self.leave()
             self._show(self._trail.pop())
         else:
             self.say(
@@ -235,11 +256,9 @@ class AdjudicationPage(JudgingPage):
             )
 
     def do_case(self, index: int) -> None:
-        self._mind_unsaved()
         self._go(index)
 
     def do_items(self) -> None:
-        self._mind_unsaved()
         self.dialog = Picker(
             "Queue", Choices(len(self._docket.codes), self._docket.line), self._go, self._at or 0
         )
@@ -250,7 +269,3 @@ class AdjudicationPage(JudgingPage):
         self.dialog = Leaflet(
             "What the reviewers said", lambda w: all_answers(case, self.rubric, w), self.keymap
         )
-
-    def do_quit(self) -> None:
-        self._mind_unsaved()
-        super().do_quit()

@@ -1,20 +1,27 @@
-"""What scoring and adjudicating share: an item beside a form, and no answer to what was not painted."""
+"""What scoring and adjudicating share: an item beside a form, drafts, and no answer to what was not seen."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 from reviewer.model.errors import ReviewerError
+from reviewer.model.item import Item
 from reviewer.model.rubric import Rubric
 from reviewer.store.database import StorageError
 from reviewer.tui.lines import Line, beside, paragraph
+from reviewer.tui.pages.page import Chore
 from reviewer.tui.pages.reading import ReadingPage
+from reviewer.tui.parts.autosave import Autosave
+from reviewer.tui.parts.evidence import Evidence
 from reviewer.tui.parts.form import Form, is_typed, option_keys
 from reviewer.tui.parts.frame import frame, inset
 from reviewer.tui.parts.help import full_help
 from reviewer.tui.settings import Settings
 
 _PANEL_BESIDE, _PANEL_BESIDE_A_PAIR = 120, 200
+_PAUSE_IN_ANSWERING, _PAUSE_IN_TYPING = 0.03, 0.25
+_TIMES_TO_LEARN = 3
 _TOUCH_THE_FORM = ("answer", "erase", "submit", "next_question", "previous_question", "unscorable")
 
 
@@ -25,16 +32,27 @@ class JudgingPage(ReadingPage):
         | {"note", "answer_note", "line_note", "select", "flag"}
     )
 
-    def __init__(self, settings: Settings, rubric: Rubric) -> None:
+    def __init__(self, settings: Settings, rubric: Rubric, autosave: Autosave[Any]) -> None:
         super().__init__(settings)
-        self.rubric = rubric
+        self.rubric, self.autosave = rubric, autosave
         self.form = Form((), {})
         self.evidence_size = (80, 20)
+        self._ahead: tuple[Item, Evidence] | None = None
+        self._looked_ahead = False
         self._discarding = False
 
     @property
     @abstractmethod
     def has_item(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def times_answered(self) -> int:
+        """How often the questions now asked have been dealt with since the screen opened."""
+
+    @abstractmethod
+    def upcoming(self) -> Item | None:
+        """The item likely to follow. Called on another thread."""
 
     @abstractmethod
     def panel_beside(self, width: int, height: int) -> list[Line]: ...
@@ -45,6 +63,49 @@ class JudgingPage(ReadingPage):
     @abstractmethod
     def answered(self) -> None:
         """The current question has just been given an answer."""
+
+    def put_up(self, item: Item | None) -> None:
+        ahead, self._ahead, self._looked_ahead, self.habits.query = self._ahead, None, False, ""
+        if item is None:
+            self.evidence = Evidence("", (), self.habits)
+        elif ahead and ahead[0] is item:
+            self.evidence = ahead[1]
+        else:
+            self.evidence = Evidence(item.code, item.sections, self.habits)
+        self.await_paint()
+
+    def chore(self) -> Chore | None:
+        if self.has_item and not self._looked_ahead:
+            return Chore(0, self._look_ahead)
+        if self.has_item and self.autosave.due:
+            return Chore(_PAUSE_IN_TYPING if self.dialog else _PAUSE_IN_ANSWERING, self._save_draft)
+        return None
+
+    def _look_ahead(self) -> None:
+        self._looked_ahead = True
+        if item := self.upcoming():
+            evidence = Evidence(item.code, item.sections, self.habits)
+            evidence.prepare(*self.evidence_size)
+            self._ahead = (item, evidence)
+
+    def _save_draft(self) -> None:
+        with self.saving():
+            self.autosave.save()
+
+    def leave(self) -> None:
+        if self.autosave.saved:
+            with suppress(ReviewerError):  # nothing that was typed is new
+                self._save_draft()
+        else:
+            self._save_draft()
+
+    def do_quit(self) -> None:
+        if not self.insisting:
+            try:
+                self.leave()
+            except ReviewerError as error:
+                raise ReviewerError(error.cause, f"{error.cure} Quit again to give them up.") from None
+        super().do_quit()
 
     @contextmanager
     def saving(self) -> Iterator[None]:
@@ -58,8 +119,12 @@ class JudgingPage(ReadingPage):
         return full_help(self.keymap, self.rubric, width)
 
     def panel_rows(self, height: int) -> int:
-        """The most that the panel may take when it is under the item."""
-        return height // 2
+        """The most that the panel may take when it is under the item.
+
+        Options' descriptions give their room to a pair, and to any item once read a few times.
+        """
+        rows = (height // 2, max(height // 3, 7), max(height // 5, 4))
+        return rows[(len(self.evidence.views) > 1) + (self.times_answered >= _TIMES_TO_LEARN)]
 
     def item_and_panel(self, width: int, height: int) -> list[Line]:
         if self.habits.zoom:
@@ -94,7 +159,17 @@ class JudgingPage(ReadingPage):
             return
         if action in _TOUCH_THE_FORM:
             self.habits.zoom = False
-        super().run(action, *numbers)
+        if action in ("answer", "option") and self._turn_to_unseen_run():
+            self.say(f"Not answered yet: this is run {'AB'[self.evidence.side]}, which you had not seen.")
+            self.await_paint()
+        else:
+            super().run(action, *numbers)
+
+    def _turn_to_unseen_run(self) -> bool:
+        """Where runs show one at a time, a first preference waits until both have been on screen."""
+        criterion = self.form.current
+        is_first = criterion.is_preference and criterion.id not in self.form.answers
+        return is_first and self.evidence.turn_to_unseen()
 
     def press(self, key: str, at: float) -> None:
         part_of_number = key in (".", ",", "-") and self.has_item and self.form.current.type == "number"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from reviewer.model.numbers import decimal, interval, percent
 from reviewer.model.text import count
 from reviewer.review.progress import status_of
 from reviewer.review.queue import open_disputes
@@ -120,10 +121,9 @@ def _named(name: str, room: int) -> Line:
 def _figures(found: "CriterionAgreement") -> Line:
     if found.alpha is None:
         return [(f"undefined: {found.undefined}", "muted")]
-    interval = "[{:.2f}, {:.2f}]".format(*found.alpha_ci) if found.alpha_ci else ""
     return [
-        (f"{found.alpha:5.2f} ", "strong"),
-        (f"{interval:<15}", "muted"),
+        (f"{decimal(found.alpha):>5}  ", "strong"),
+        (f"{interval(found.alpha_ci):<16}", "muted"),
         (f"{found.verdict:<11}", _VERDICTS[found.verdict]),
-        (f"{found.percent_agreement or 0:.0%} alike on {count(found.items, 'item')}", "muted"),
+        (f"{percent(found.percent_agreement)} alike on {count(found.items, 'item')}", "muted"),
     ]

@@ -49,15 +49,19 @@ class ReadingPage(Page):
     def do_section(self, index: int) -> None:
         self.evidence.at = index % len(self.evidence.tabs)
 
+    def do_side(self, side: int) -> None:
+        self.evidence.side = side
+
     def do_next_section(self) -> None:
-        self.do_section(self.evidence.at + 1)
+        self.evidence.turn(1)
 
     def do_previous_section(self) -> None:
-        self.do_section(self.evidence.at - 1)
+        self.evidence.turn(-1)
 
     def do_other_side(self) -> None:
         self._need(len(self.evidence.views) > 1, "second run here")
-        self.evidence.side = 1 - self.evidence.side
+        if len(self.evidence.views) > 1:
+            self.evidence.side = 1 - self.evidence.side
 
     def do_down(self) -> None:
         self.view.move(1)
@@ -66,15 +70,19 @@ class ReadingPage(Page):
         self.view.move(-1)
 
     def _page(self, pages: float) -> None:
-        """Both runs of a pair turn together."""
-        for view in self.evidence.views:
+        """Runs that stand side by side turn together."""
+        for view in self.evidence.in_sight:
             view.scroll(int(pages * max(view.height - 2, 2)))
 
     def do_page_down(self) -> None:
-        """From the end of the task, reading goes on into the work."""
-        extent = self.view.extent()
-        if self.view.document.has("task") and (extent is None or extent[1] >= 1):
-            self.do_next_section()
+        """From the end of the task, reading goes on into the work, and from the end of run A into B."""
+        evidence, extent = self.evidence, self.view.extent()
+        at_end = extent is None or extent[1] >= 1
+        if at_end and self.view.document.has("task"):
+            evidence.turn(1)
+        elif at_end and evidence.takes_turns(evidence.at) and evidence.side == 0:
+            evidence.turn(1)
+            self.do_top()
         else:
             self._page(1)
 
@@ -88,11 +96,11 @@ class ReadingPage(Page):
         self._page(-0.5)
 
     def do_top(self) -> None:
-        for view in self.evidence.views:
+        for view in self.evidence.in_sight:
             view.go(Place())
 
     def do_bottom(self) -> None:
-        for view in self.evidence.views:
+        for view in self.evidence.in_sight:
             view.go_to_end()
 
     def do_next_stop(self) -> None:
@@ -162,7 +170,7 @@ class ReadingPage(Page):
         view = self.view
         if view.look.pan is not None:
             view.restyle(view.look._replace(pan=max(view.look.pan + step * _PAN, 0)), view.height)
-        else:
+        elif len(self.evidence.views) > 1:
             self.evidence.side = max(step, 0)
 
     def do_left(self) -> None:
@@ -172,9 +180,13 @@ class ReadingPage(Page):
         self._pan(1)
 
     def do_split(self) -> None:
-        self._need(self.view.document.has("diff"), "diff in this section")
-        if self.view.document.has("diff"):
+        evidence = self.evidence
+        if len(evidence.views) > 1 and not self.habits.zoom:
+            self.habits.abreast = evidence.takes_turns(evidence.at)
+        elif self.view.document.has("diff"):
             self.habits.split = not self.view.document.split
+        else:
+            self.say("No diff in this section.", "muted")
 
     def do_zoom(self) -> None:
         self.habits.zoom = not self.habits.zoom

@@ -1,8 +1,6 @@
 """The scoring screen. The rules are the session's; here are the keys, and the sheet while it is filled in."""
 
-import threading
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,17 +14,14 @@ from reviewer.review.work import Work
 from reviewer.tui.bindings import SCORING_KEYS
 from reviewer.tui.lines import Line
 from reviewer.tui.pages.judging import JudgingPage
-from reviewer.tui.pages.page import Chore
 from reviewer.tui.parts import scoresheet
+from reviewer.tui.parts.autosave import Autosave
 from reviewer.tui.parts.dialogs import Choices, Picker, Prompt
-from reviewer.tui.parts.evidence import Evidence
 from reviewer.tui.parts.form import Form
 from reviewer.tui.reading import moves
 from reviewer.tui.reading.viewport import Remark
 from reviewer.tui.settings import Settings
 
-_PAUSE_IN_ANSWERING, _PAUSE_IN_TYPING = 0.03, 0.25
-_TIMES_TO_LEARN = 3
 _GETTING_TO_WORK = frozenset(
     {"answer", "option", "section", "next_section", "previous_section", "zoom", "down", "bottom"}
     | {"page_down", "half_down", "next_stop", "next_file", "next_failure", "next_match", "outline"}
@@ -37,48 +32,39 @@ class ScoringPage(JudgingPage):
     groups = SCORING_KEYS
 
     def __init__(self, session: ScoringSession, settings: Settings) -> None:
-        super().__init__(settings, session.study.rubric)
+        super().__init__(settings, session.study.rubric, Autosave(lambda: self.sheet, self._keep))
         self.session, self._study_name = session, session.study.name
         self._staged = len(session.study.stages) > 1
         self._instructing = session.is_new
         self._submitted: Counter[str] = Counter()  # by stage, since the screen opened
-        self._ahead: tuple[Item, Evidence] | None = None
-        # Drafts are written on another thread. One must not land after the judgment that replaces it.
-        self._writing = threading.RLock()
         self._show(session.start())
 
     def _show(self, work: Work | None) -> None:
-        with self._writing:
+        with self.autosave.lock:
             self.work, self._progress = work, self.session.progress()
             sheet = work.sheet if work else Sheet()
             self.form = Form(work.criteria if work else (), sheet.answers)
             self._notes, self._line_notes, self._flag = dict(sheet.notes), sheet.line_notes, sheet.flag
-            self._kept = self._offered = self.sheet
             self._feedback: Feedback | None = None
-        self._looked_ahead, self.dialog, self.habits.query = False, None, ""
-        ahead, self._ahead = self._ahead, None
-        self._amended = work is not None and self._is_amended(work)
+            self.autosave.take_as_saved()
+        self.dialog = None
+        self._amended = work is not None and self.session.is_amended(work)
+        self.put_up(work.item if work else None)
         if work:
             self.rubric = self.session.study.revisions.at(work.revision)
-            ready = ahead[1] if ahead and ahead[0] is work.item else None
-            self.evidence = ready or Evidence(work.item.code, work.item.sections, self.habits)
             self.evidence.open_on(work.stage, work.new_task)
-        else:
-            self.evidence = Evidence("", (), self.habits)
-        self.await_paint()
 
-    def _is_amended(self, work: Work) -> bool:
-        """Whether it is back because a question changed, and not because an import left one unanswered."""
-        if work.submitted is None or not (open_again := gaps(work.criteria, work.submitted)):
-            return False
-        study = self.session.study
-        changed = max(study.revisions.since.get(gap.criterion, 0) for gap in open_again)
-        own = study.log.judgments(author=self.session.reviewer, item=work.item.code)
-        return any(judgment.revision < changed for judgment in own)
+    def upcoming(self) -> Item | None:
+        work = self.work
+        return self.session.upcoming(work) if work else None
 
     @property
     def has_item(self) -> bool:
         return self.work is not None
+
+    @property
+    def times_answered(self) -> int:
+        return self._submitted[self.work.stage] if self.work else 0
 
     @property
     def sheet(self) -> Sheet:
@@ -86,6 +72,10 @@ class ScoringPage(JudgingPage):
 
     def _timed(self, work: Work, sheet: Sheet) -> Sheet:
         return replace(sheet, seconds=round(work.sheet.seconds + self.seconds_in_view, 2))
+
+    def _keep(self, sheet: Sheet) -> None:
+        if self.work and not self._feedback:
+            self.session.save_draft(self.work, self._timed(self.work, sheet))
 
     def header(self, width: int) -> Line:
         return scoresheet.header(
@@ -101,15 +91,13 @@ class ScoringPage(JudgingPage):
 
     def _panel(self) -> scoresheet.Panel:
         assert self.work
-        sheet = self.sheet
+        saved = self.autosave.saved
         return scoresheet.Panel(
-            self.rubric.name, self.work, self.form, sheet, sheet == self._kept, self._feedback, self._amended
+            self.rubric.name, self.work, self.form, self.sheet, saved, self._feedback, self._amended
         )
 
     def panel_rows(self, height: int) -> int:
-        """On a short screen, options that have been read a few times give their room to the item."""
-        learned = self.work and self._submitted[self.work.stage] >= _TIMES_TO_LEARN
-        return max(height // 3, 7) if learned else super().panel_rows(height)
+        return height // 2 if self._feedback else super().panel_rows(height)
 
     def panel_beside(self, width: int, height: int) -> list[Line]:
         return self._panel().beside(width, height)
@@ -146,45 +134,6 @@ class ScoringPage(JudgingPage):
     def wheel(self, step: int, target: str) -> None:
         self._instructing = self._instructing and self.dialog is not None
         super().wheel(step, target)
-
-    # Saving
-
-    def chore(self) -> Chore | None:
-        if self.work and not self._looked_ahead:
-            return Chore(0, self._look_ahead)
-        if self.work and self.sheet != self._offered:
-            return Chore(_PAUSE_IN_TYPING if self.dialog else _PAUSE_IN_ANSWERING, self._save_draft)
-        return None
-
-    def _look_ahead(self) -> None:
-        self._looked_ahead = True
-        if self.work and (item := self.session.upcoming(self.work)):
-            evidence = Evidence(item.code, item.sections, self.habits)
-            evidence.prepare(*self.evidence_size)
-            self._ahead = (item, evidence)
-
-    def _save_draft(self) -> None:
-        with self._writing:
-            self._offered = sheet = self.sheet
-            if self.work and not self._feedback:
-                with self.saving():
-                    self.session.save_draft(self.work, self._timed(self.work, sheet))
-                self._kept = sheet
-
-    def leave(self) -> None:
-        if self.sheet != self._kept:
-            self._save_draft()
-        else:
-            with suppress(ReviewerError):  # only the time spent is new
-                self._save_draft()
-
-    def do_quit(self) -> None:
-        if not self.insisting:
-            try:
-                self.leave()
-            except ReviewerError as error:
-                raise ReviewerError(error.cause, f"{error.cure} Quit again to give them up.") from None
-        super().do_quit()
 
     # Answering
 
@@ -265,11 +214,10 @@ class ScoringPage(JudgingPage):
 
     def _submit(self) -> None:
         assert self.work
-        with self._writing:
-            sheet = self.sheet
+        with self.autosave.lock:
             with self.saving():
-                self._feedback = self.session.submit(self.work, self._timed(self.work, sheet))
-            self._kept = self._offered = sheet
+                self._feedback = self.session.submit(self.work, self._timed(self.work, self.sheet))
+            self.autosave.take_as_saved()
             self._instructing = False
             self._submitted[self.work.stage] += 1
             if self._feedback:
@@ -322,7 +270,7 @@ class ScoringPage(JudgingPage):
         def picked(index: int) -> None:
             self._flag = flags[index]
             if self._flag in CLOSING_FLAGS:
-                self._ask("What is the matter? (optional)", self._notes, "", then_on=False)
+                self._ask("What is the matter? (optional)", self._notes, "")
                 assert isinstance(self.dialog, Prompt)
                 self.dialog.on_enter(self._submit, lambda: "submit")
 

@@ -15,6 +15,8 @@ from reviewer.tui.reading.typeset import Look
 from reviewer.tui.reading.viewport import Remark, Viewport
 
 _WIDE = 140
+_ROOM_FOR_TWO = 120
+_BESIDE_THE_CODE = 8  # a frame, a cursor and a line number
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Habits:
     fold_key: str
     wrap: bool = True
     split: bool | None = None  # None: where there is room
+    abreast: bool | None = None  # the runs of a pair; None: where there is room
     zoom: bool = False
     query: str = ""
 
@@ -35,6 +38,8 @@ class Evidence:
         self.tabs = tabs_of(sections)
         self.at = self.side = 0
         self.remarks: Sequence[Remark] = ()
+        self._width = _ROOM_FOR_TWO  # as last drawn
+        self._seen: set[tuple[int, int]] = set()  # by tab and side
 
     def open_on(self, stage: str, task_is_new: bool) -> None:
         self.at = opening_tab(self.tabs, stage, task_is_new)
@@ -44,6 +49,7 @@ class Evidence:
         for index in {opening_tab(self.tabs, stage, new) for stage in STAGES for new in (False, True)}:
             self.at = index
             self.draw(width, height)
+        self._seen.clear()
 
     @property
     def is_pair(self) -> bool:
@@ -62,21 +68,63 @@ class Evidence:
     def view(self) -> Viewport:
         return self.views[self.side % len(self.views)]
 
+    @property
+    def in_sight(self) -> list[Viewport]:
+        return [self.view] if self.takes_turns(self.at) else self.views
+
+    def takes_turns(self, index: int) -> bool:
+        """Whether it shows two runs one at a time, as code is unreadable in half of a narrow pane."""
+        tab, habits = self.tabs[index], self._habits
+        if len(tab.columns) == 1 or habits.zoom:
+            return len(tab.columns) > 1
+        if habits.abreast is not None:
+            return not habits.abreast
+        return self._width < _ROOM_FOR_TWO and tab.code_width > self._width // 2 - _BESIDE_THE_CODE
+
+    def turn(self, step: int) -> None:
+        """To the next tab, or first to the other run where they take turns."""
+        if self.takes_turns(self.at) and self.side + step in (0, 1):
+            self.side += step
+        else:
+            self.at = (self.at + step) % len(self.tabs)
+            if self.takes_turns(self.at):
+                self.side = int(step < 0)
+
+    def turn_to_unseen(self) -> bool:
+        """To a run that has not been drawn though its rival has. False if there is none."""
+        for index, side in sorted(self._seen):
+            if (index, 1 - side) not in self._seen:
+                self.at, self.side = index, 1 - side
+                return True
+        return False
+
     def draw(self, width: int, height: int) -> list[Line]:
+        self._width = width
         if len(self.views) == 1:
             return self._column(0, width, height, self._title())
-        widths = {self.side: width} if self._habits.zoom else {0: width // 2, 1: width - width // 2}
-        columns = (self._column(side, room, height - 1, self._letter(side)) for side, room in widths.items())
+        if self.takes_turns(self.at):
+            self._seen.add((self.at, self.side))
+            return self._column(self.side, width, height, self._title())
+        self._seen |= {(self.at, 0), (self.at, 1)}
+        widths = enumerate((width // 2, width - width // 2))
+        columns = (self._column(side, room, height - 1, self._letter(side)) for side, room in widths)
         return [fit([("   ", ""), *self._title()], width), *beside(*columns)]
 
     def _title(self) -> Line:
         title = [(self.code, "strong"), ("  ", "")]
         for index, tab in enumerate(self.tabs):
-            names = {(section.title, section.side) for column in tab.columns for section in column}
-            noted = any((note.section, note.side) in names for _, note in self.remarks)
-            ink = "tab" if index == self.at else "muted"
-            title += [(f" {tab.title}{' ✎' * noted} ", f"{ink} @section:{index}"), (" ", "")]
+            if index == self.at and self.takes_turns(index):
+                for side, column in enumerate(tab.columns):
+                    name = f"{column[-1].title} {'AB'[side]}"
+                    title += self._tab(name, [column], side == self.side, f"side:{side}")
+            else:
+                title += self._tab(tab.title, tab.columns, index == self.at, f"section:{index}")
         return title[:-1]
+
+    def _tab(self, name: str, columns: list[list[Section]], is_open: bool, action: str) -> Line:
+        names = {(section.title, section.side) for column in columns for section in column}
+        noted = any((note.section, note.side) in names for _, note in self.remarks)
+        return [(f" {name}{' ✎' * noted} ", f"{'tab' if is_open else 'muted'} @{action}"), (" ", "")]
 
     def _letter(self, side: int) -> Line:
         return [(f" {'AB'[side]} ", "tab" if side == self.side else "strong")]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reviewer.model.rubric import Criterion, Rubric
 from reviewer.review.adjudication import Case, Voice
 from reviewer.tui.bindings import Keymap
-from reviewer.tui.lines import Line, paragraph, shorten, tinted
+from reviewer.tui.lines import Line, paragraph, shorten, tinted, width_of
 from reviewer.tui.parts.form import Form
 from reviewer.tui.parts.frame import frame, inset
 from reviewer.tui.parts.questions import current_lines, progress_marks, question_lines
@@ -30,16 +30,20 @@ def _said(voice: Voice, criterion: Criterion) -> Line:
 
 def _asides(voice: Voice, *names: str) -> list[tuple[str, str]]:
     words = [(f"⚑ {FLAGS[voice.flag][0]}", "warning")] if voice.flag else []
-    words += [(f"“{voice.notes[name]}”", "note") for name in names if voice.notes.get(name)]
     if voice.swapped and (voice.notes or voice.line_notes):
-        words.append(("(saw the runs the other way round: their A is B here)", "muted"))
-    return words
+        # Ahead of the note, so that it is not the part cut off.
+        words.append(("(their A is B here)", "muted"))
+    return words + [(f"“{voice.notes[name]}”", "note") for name in names if voice.notes.get(name)]
 
 
-def _name(voice: Voice, case: Case) -> Line:
+def name_of(voice: Voice, case: Case) -> str:
     """The runs of a pair have letters too."""
     is_pair = any(section.side for section in case.item.sections)
-    return [(f"{'Reviewer ' * is_pair}{voice.letter}", "strong warning"), (" said ", "muted")]
+    return "Reviewer " * is_pair + voice.letter
+
+
+def _saying(voice: Voice, case: Case, criterion: Criterion) -> Line:
+    return [(name_of(voice, case), "strong warning"), (" said ", "muted"), *_said(voice, criterion)]
 
 
 def all_answers(case: Case, rubric: Rubric, width: int) -> list[Line]:
@@ -59,7 +63,7 @@ def all_answers(case: Case, rubric: Rubric, width: int) -> list[Line]:
             )
             lines += paragraph(f"“{each.text}”", width, "note", _INDENT * 2)
         lines.append([])
-    for criterion, _, ruling in case.questions:
+    for criterion, _, ruling, _ in case.questions:
         if ruling:
             lines += paragraph(f"Reason for the ruling on {criterion.id}: {ruling.reason}", width)
     return lines if lines[-1:] != [[]] else lines[:-1]
@@ -70,22 +74,22 @@ class Hearing:
     case: Case
     form: Form
     unscorable: bool
+    reason: str  # written, and not yet ruled with
     keymap: Keymap
 
     def beside(self, width: int, height: int) -> list[Line]:
         room, rows, form = width - 4, height - 2, self.form
         said: list[Line] = []
         for voice in self.case.voices:
-            said.append(shorten(_INDENT + _name(voice, self.case) + _said(voice, form.current), room))
+            said.append(shorten(_INDENT + _saying(voice, self.case, form.current), room))
             for text, ink in _asides(voice, form.current.id, ""):
                 said += paragraph(text, room, ink, _INDENT * 2)
         said += [line for text, ink in self._earlier() for line in [[], *paragraph(text, room, ink, _INDENT)]]
-        spare = max(rows - len(current_lines(form, room, most=rows // 2)) - 4, 1)
+        spare = max(rows - len(current_lines(form, room, self._draft(), rows // 2)) - 4, 1)
         if len(said) > spare:
-            more = f"… {self.keymap.key('read_answers')} shows it all"
-            said[spare - 1 :] = [[(more, "muted @read_answers")]]
+            said[spare - 1 :] = [[("… ", "muted"), *self._more()]]
         inside = [[], *said, [], [("  Your ruling", "strong")]]
-        body = current_lines(form, room, most=rows - 1, inside=inside) + self._no_answer()
+        body = current_lines(form, room, self._draft(), rows, inside, self._no_answer())
         for index in range(len(form.criteria)):
             body += [] if index == form.at else [[], *question_lines(form, index, room)]
         return frame(inset(body), width, height, self._title())
@@ -93,17 +97,20 @@ class Hearing:
     def below(self, width: int, most: int) -> list[Line]:
         room, form = width - 6, self.form
         said = [
-            shorten(
-                _name(voice, self.case)
-                + _said(voice, form.current)
-                + [("  " + text[:room], ink) for text, ink in _asides(voice, form.current.id, "")],
-                room,
-            )
+            _saying(voice, self.case, form.current)
+            + [("  " + text[:room], ink) for text, ink in _asides(voice, form.current.id, "")]
             for voice in self.case.voices
-        ] + [shorten([(text[:room], ink)], room) for text, ink in self._earlier()]
-        inside = [tinted([("  ", ""), *line], "@read_answers") for line in said]
-        body = current_lines(form, width - 4, most=most - 2, inside=inside)
-        return frame(inset(body), width, len(body) + 2, self._title(), progress_marks(form))
+        ] + [[(text[: room + 1], ink)] for text, ink in self._earlier()]
+        inside = [tinted([*_INDENT, *shorten(line, room)], "@read_answers") for line in said]
+        body = current_lines(form, width - 4, self._draft(), most - 2, inside)
+        status = self._more() if any(width_of(line) > room for line in said) else None
+        return frame(inset(body), width, len(body) + 2, self._title(), progress_marks(form), status)
+
+    def _more(self) -> Line:
+        return [(f"{self.keymap.key('read_answers')} shows it all", "muted @read_answers")]
+
+    def _draft(self) -> str:
+        return f"Not ruled yet{' (unscorable)' * self.unscorable}: {self.reason}" if self.reason else ""
 
     def _no_answer(self) -> list[Line]:
         line = [("✓ " if self.unscorable else "  ", "good"), (self.keymap.key("unscorable"), "key")]
@@ -112,7 +119,7 @@ class Hearing:
         ]
 
     def _earlier(self) -> list[tuple[str, str]]:
-        criterion, split, ruling = self.case.questions[self.form.at]
+        criterion, split, ruling, _ = self.case.questions[self.form.at]
         if ruling is None:
             return []
         answer = "Unscorable" if ruling.answer is None else criterion.describe(ruling.answer)

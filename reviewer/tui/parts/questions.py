@@ -27,16 +27,21 @@ def question_lines(form: Form, index: int, width: int, note: str = "") -> list[L
 
 
 def current_lines(
-    form: Form, width: int, note: str = "", most: int = 1000, inside: Sequence[Line] = ()
+    form: Form,
+    width: int,
+    note: str = "",
+    most: int = 1000,
+    inside: Sequence[Line] = (),
+    under: Sequence[Line] = (),
 ) -> list[Line]:
     """The current question in at most `most` lines if it can be: descriptions give way first.
 
-    `inside` goes between the question and its options.
+    `inside` goes between the question and its options, and `under` between those and the note.
     """
     criterion = form.current
     heading = paragraph(criterion.question, width, "strong", [("▸ ", "key")])
     about = paragraph(criterion.help, width, "muted", [("  ", "")]) if criterion.help else []
-    foot = _entry(form, width) + _note(note, width)[: 1 if most < _SHORT_PANEL else 6]
+    foot = [*_entry(form, width), *under, *_note(note, width)[: 1 if most < _SHORT_PANEL else 6]]
     options = [_option(form, index, width) for index in range(len(criterion.options))]
     full = [line for lines in options for line in lines]
     terse = [_option(form, index, width, terse=True)[0] for index in range(len(options))]

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from reviewer.model.item import Section
 from reviewer.tui.reading.viewport import Viewport
 
 _FEW_FACTS = 500  # characters
+_OPENING = 4000  # characters
 
 
 @dataclass
@@ -18,6 +20,12 @@ class Tab:
     @property
     def main(self) -> Section:
         return self.columns[0][-1]
+
+    @cached_property
+    def code_width(self) -> int:
+        """The longest line near the start of a diff or a transcript. Prose wraps well, and counts as 0."""
+        code = [each for column in self.columns for each in column if each.kind in ("diff", "steps")]
+        return max((len(line) for each in code for line in each.text[:_OPENING].split("\n")), default=0)
 
 
 def tabs_of(sections: Sequence[Section]) -> list[Tab]:
