@@ -51,6 +51,9 @@ class SourceFile(Protocol):
         Asking for it claims it: it is not read as a run of its own, nor listed as passed over.
         `within` narrows the folder that it, and its own neighbours, must lie in."""
 
+    def owns(self, path: Path) -> bool:
+        """Whether this file has itself claimed that one."""
+
     def notice(self, message: str) -> None:
         """Tell the organiser something in the summary. Equal messages are counted together."""
 
@@ -64,4 +67,4 @@ class Format:
     recognises: Callable[[SourceFile], bool]
     read: Callable[[SourceFile], Iterator[Run | ReviewerError]]
     # Claims a file's neighbours before any file is read, so that the order of reading cannot matter.
-    claim: Callable[[SourceFile], None] | None = None
+    claim: Callable[[SourceFile], object] | None = None

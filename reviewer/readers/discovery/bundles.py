@@ -15,6 +15,7 @@ from reviewer.readers.findings import Findings
 from reviewer.readers.records.plain import DIFF, TEXT, is_answer, is_prompt
 from reviewer.readers.records.predictions import PREDICTIONS
 from reviewer.readers.transcripts.formats import TRANSCRIPT_FORMATS
+from reviewer.readers.transcripts.harnesses.openhands import OPENHANDS_SESSION
 
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -175,9 +176,12 @@ def _with_tasks(named: list[Bundle]) -> list[Bundle]:
         # As in `alpha=monday/ alpha=tuesday/`, where a stem comes again as a further attempt.
         is_batch = first.path.parent == first.folder.root and crowds[first.path.parent] > 1
         by_folder = bundle.task == "base_state" or (len(folders[key]) > 1 and not is_batch)
-        result.append(
-            replace(bundle, task=_folder_name(first.path), task_from="folder") if by_folder else bundle
-        )
+        if first.format is OPENHANDS_SESSION:  # `SESSION/events/0.json`
+            result.append(replace(bundle, task=_folder_name(first.path.parent), task_from="folder"))
+        elif by_folder:
+            result.append(replace(bundle, task=_folder_name(first.path), task_from="folder"))
+        else:
+            result.append(bundle)
     return result
 
 

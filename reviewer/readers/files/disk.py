@@ -49,7 +49,8 @@ class DiskFile:
 
     def __init__(self, path: Path, folder: Folder) -> None:
         self.path, self.folder = path, folder
-        self.neighbours: set[str] = set()  # the real paths of those it has claimed
+        self.neighbours: set[str] = set()  # the real paths of those claimed by it, or by them in turn
+        self._owned: set[str] = set()
         self.position = 0  # characters read so far, for a progress bar
         self._guessed_encoding = ""
 
@@ -139,9 +140,13 @@ class DiskFile:
         if claim and real != self.real_path:
             folder.claimed.add(real)
             self.neighbours.add(real)
+            self._owned.add(real)
         other = DiskFile(path, folder)
         other.neighbours = self.neighbours
         return other
+
+    def owns(self, path: Path) -> bool:
+        return os.path.realpath(path) in self._owned
 
     def notice(self, message: str) -> None:
         self.folder.findings.notices[message] += 1

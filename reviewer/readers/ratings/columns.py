@@ -12,16 +12,8 @@ from reviewer.readers.tables.table import Table
 # Our own name first, then those that annotation tools and forms export.
 _NAMES = {
     "item": (
-        "item",
-        "item_id",
-        "run",
-        "run_id",
-        "unit",
-        "unit_id",
-        "subject",
-        "sample_id",
-        "example_id",
-        "id",
+        *("item", "item_id", "run", "run_id", "unit", "unit_id"),
+        *("subject", "sample_id", "example_id", "id"),
     ),
     "rater": (
         *("rater", "reviewer", "annotator", "judge", "coder", "worker", "labeler", "labeller", "adjudicator"),
@@ -37,34 +29,10 @@ _NAMES = {
 RATING_COLUMNS = tuple(name for names in _NAMES.values() for name in names)
 
 # Never criteria, though they hold numbers or few values.
-_BOOKKEEPING = frozenset(
-    (
-        *(
-            "id",
-            "row",
-            "index",
-            "date",
-            "time",
-            "timestamp",
-            "created_at",
-            "updated_at",
-            "seconds",
-            "duration",
-        ),
-        *(
-            "lead_time",
-            "attempt",
-            "turn",
-            "batch",
-            "round",
-            "role",
-            "stage",
-            "harness",
-            "cost_usd",
-            "unnamed:_0",
-        ),
-    )
-)
+_BOOKKEEPING = {
+    *("id", "row", "index", "date", "time", "timestamp", "created_at", "updated_at", "seconds", "duration"),
+    *("lead_time", "attempt", "turn", "batch", "round", "role", "stage", "harness", "cost_usd", "unnamed:_0"),
+}
 _MISSPELT = 0.8  # difflib's ratio: "solvs" is within it of "solves", and "solves_note" is not
 _SHAPES = "A ratings table has item, rater, criterion and value; or item, rater and a column a criterion."
 

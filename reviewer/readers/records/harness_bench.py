@@ -23,10 +23,6 @@ def _content(file: SourceFile) -> list[SourceFile]:
     return files_named(file, [stem_of(file.path.name)])
 
 
-def _claim(file: SourceFile) -> None:
-    _content(file)
-
-
 def _read(file: SourceFile) -> Iterator[Run | ReviewerError]:
     records, content = list(records_in(file)), _content(file)
     for found in records:
@@ -58,4 +54,4 @@ def _run(record: Record) -> Run:
     )
 
 
-HARNESS_BENCH = Format("harness-bench", lambda file: has_record(file, _is_artifact), _read, _claim)
+HARNESS_BENCH = Format("harness-bench", lambda file: has_record(file, _is_artifact), _read, _content)

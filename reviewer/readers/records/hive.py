@@ -8,12 +8,13 @@ from reviewer.model.run import Run
 from reviewer.readers.files.names import stem_of
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.records.attached import files_named, with_content
-from reviewer.readers.records.json_records import Record, amount, has_record, part, records_in
+from reviewer.readers.records.json_records import Record, amount, has_record, records_in
 from reviewer.readers.tables.cells import as_name
+from reviewer.readers.transcripts.values import object_at
 
 
 def _is_result(record: Record) -> bool:
-    return "schema_version" in record and all(part(record, key) for key in ("agent", "model", "outcome"))
+    return "schema_version" in record and all(object_at(record, key) for key in ("agent", "model", "outcome"))
 
 
 def _read(file: SourceFile) -> Iterator[Run | ReviewerError]:
@@ -44,12 +45,12 @@ def _own_stem(file: SourceFile) -> str:
 
 def _run(record: Record) -> Run:
     agent, model, task, outcome, cost = (
-        part(record, k) for k in ("agent", "model", "task", "outcome", "cost")
+        object_at(record, k) for k in ("agent", "model", "task", "outcome", "cost")
     )
     fields = {
         **outcome,
         **{key: task.get(key) for key in ("kind", "language")},
-        "size": part(task, "size").get("bucket"),
+        "size": object_at(task, "size").get("bucket"),
         "repo": task.get("repo") if task.get("repo_consent") is True else None,
         "agent": agent.get("name"),
         "role": agent.get("role"),

@@ -32,11 +32,6 @@ def records_in(file: SourceFile) -> Iterator[tuple[str, Record] | ReviewerError]
                 yield ReviewerError("it is not a JSON object", "Delete it, or write the file again.", place)
 
 
-def part(record: Record, key: str) -> Record:
-    value = record.get(key)
-    return value if isinstance(value, dict) else {}
-
-
 def amount(value: object) -> float | None:
     number = as_number(str(value))
     return number if number is not None and number >= 0 else None

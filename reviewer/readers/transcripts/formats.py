@@ -15,6 +15,7 @@ from reviewer.readers.transcripts.harnesses.openhands import (
     OPENHANDS_EVENTS,
     OPENHANDS_FOLDER,
     OPENHANDS_OUTPUT,
+    OPENHANDS_SESSION,
 )
 from reviewer.readers.transcripts.harnesses.responses import RESPONSES
 from reviewer.readers.transcripts.harnesses.swe_agent import SWE_AGENT
@@ -31,6 +32,7 @@ _LOGS = (
     OPENCODE_STREAM,
     OPENHANDS_OUTPUT,
     OPENHANDS_FOLDER,
+    OPENHANDS_SESSION,
     OPENHANDS_EVENTS,
     SWE_AGENT,
     MINI_SWE_AGENT,

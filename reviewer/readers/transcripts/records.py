@@ -27,7 +27,7 @@ def events(source: SourceFile) -> Iterator[Object]:
             source.notice("a line of a transcript could not be parsed, and was left out")
 
 
-def sessions(stream: Iterable[Object], opened: Callable[[Object], str]) -> Iterator[Iterator[Object]]:
+def _sessions(stream: Iterable[Object], opened: Callable[[Object], str]) -> Iterator[Iterator[Object]]:
     """Streams appended to one file, cut wherever an event opens another session."""
     current, number = "", 0
 
@@ -95,6 +95,20 @@ def record_format(
                         "Move it to a file of its own, or go on without it with --skip-bad.",
                         f"{source.path}, " + (f"record {number}" if is_array else f"line {line}"),
                     )
+
+    return Format(name, recognises, runs)
+
+
+def stream_format(
+    name: str,
+    recognises: Callable[[SourceFile], bool],
+    opened: Callable[[Object], str],
+    read_stream: Callable[[Iterable[Object], SourceFile], Run],
+) -> Format:
+    """A format of events, one a line. `opened` gives the id of the session that an event opens, if any."""
+
+    def runs(source: SourceFile) -> Iterator[Run]:
+        return (read_stream(stream, source) for stream in _sessions(events(source), opened))
 
     return Format(name, recognises, runs)
 

@@ -13,15 +13,13 @@ from reviewer.readers.transcripts.values import first_string, moment, number_at,
 
 _THINKING = re.compile(r"\s*<(think|thinking)>(.*?)(?:</\1>|\Z)", re.S)
 _ENDINGS: tuple[tuple[str, Status], ...] = (
-    (r"^(submitted|success|finished|completed?|stop|end_turn)$", "ok"),
+    (r"^(submitted|success|finished|completed?|stop|end_turn|exit_command)$", "ok"),
     (r"timeout|timed.?out|execution_time|^time$|^working$", "timeout"),
+    (r"connection.?(refused|aborted)|(rate|usage).?limit", "error"),
     (r"refus|content.?filter|content.?policy|reject", "refused"),
     (r"cancel|interrupt|abort|early_exit|^operator$|^paused$|^running$", "incomplete"),
-    (r"rate.?limit", "error"),
-    (
-        r"limit|max.?(imum )?(turns|iter|budget|tokens)|cost|context|length|stuck|loop|forfeit|exit_format",
-        "failed",
-    ),
+    (r"limit|max.?(imum )?(turns|iter|budget|(output.)?tokens)|(token|budget).?exceeded", "failed"),
+    (r"cost|context|length|stuck|loop|forfeit|exit_format", "failed"),
 )
 
 

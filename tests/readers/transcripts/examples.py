@@ -159,6 +159,12 @@ def openhands_events():
     return [*events, {"source": "agent", "action": "finish", "args": {"final_thought": ANSWER}}]
 
 
+def openhands_session():
+    events = openhands_events()
+    files = {f"events/{number * 5}.json": event for number, event in enumerate(events)}
+    return files | {"event_cache/0-25.json": events, "metadata.json": {"conversation_id": "s1"}}
+
+
 def openhands_output():
     return {
         "instance_id": "kettle-1",
@@ -200,6 +206,12 @@ INSPECT_HEADER = {
     "status": "success",
     "eval": {"eval_id": "e1", "task": "kettle", "model": "model-a", "model_args": {"api_key": KEY}},
 }
+
+
+def inspect_log(**more):
+    return INSPECT_HEADER | {"samples": [inspect_sample(**more)]}
+
+
 # By name: the files of one run. A `.jsonl` file is a list of lines, and a `.eval` file a dict of members.
 EXAMPLES = {
     "atif": {"run.json": atif()},
@@ -222,6 +234,7 @@ EXAMPLES = {
     "openhands-events": {"run.json": openhands_events()},
     "openhands-output": {"output.jsonl": [openhands_output()]},
     "openhands-folder": openhands_folder(),
+    "openhands-session": openhands_session(),
     "swe-agent": {"run.traj": swe_agent()},
     "mini-swe-agent": {"run.traj.json": mini_swe_agent()},
     "inspect": {"log.json": INSPECT_HEADER | {"samples": [inspect_sample()]}},

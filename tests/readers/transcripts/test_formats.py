@@ -1,4 +1,5 @@
 import gzip
+import json
 from dataclasses import replace
 
 import pytest
@@ -101,6 +102,21 @@ def test_broken_lines_and_unknown_events_are_counted_and_the_run_kept(name, tmp_
 def test_a_stream_that_stops_early_is_an_incomplete_run(name, tmp_path):
     run = read_one(tmp_path, {"run.jsonl": EXAMPLES[name]["run.jsonl"][:-3]})
     assert (run.status, run.output, run.steps[0]) == ("incomplete", "", story.SAID)
+
+
+@pytest.mark.parametrize("name", ["claude-code-stream", "codex-exec", "gemini-cli-stream", "opencode-stream"])
+def test_streams_appended_to_one_file_are_separate_runs(name, tmp_path):
+    lines = EXAMPLES[name]["run.jsonl"]
+    runs, _ = read(tmp_path, {"all.jsonl": lines + json.loads(json.dumps(lines).replace('"s1"', '"s2"'))})
+    assert [run.steps for run in runs] == [OTHER_STEPS.get(name, story.STEPS)] * 2
+
+
+@pytest.mark.parametrize("name", ["harbor-trial", "openhands-folder", "openhands-session"])
+def test_a_run_of_several_files_is_read_once_when_a_table_names_its_folder(name, tmp_path):
+    write(tmp_path / "out", EXAMPLES[name])
+    rows = [{"task": "t", "system": system, "file": "out"} for system in ("alder", "birch")]
+    runs, _ = read(tmp_path, {"runs.jsonl": rows})
+    assert [run.steps for run in runs] == [story.STEPS] * 2
 
 
 def test_a_stray_record_among_runs_is_refused_by_its_line_or_counted(tmp_path):

@@ -101,32 +101,6 @@ def test_what_harbor_appends_to_a_result_is_left_out(tmp_path):
     assert run.steps == (Step("run", "ls", "a", failed=True),)
 
 
-def test_a_harbor_job_has_one_run_a_trial_whatever_the_trial_left(tmp_path):
-    def ended(name, exception):
-        return examples.trial_result(task_name=name, exception_info={"exception_type": exception})
-
-    runs, findings = read(
-        tmp_path,
-        {
-            "result.json": {"n_total_trials": 3},
-            "config.json": {},
-            "a/result.json": ended("slow", "AgentTimeoutError"),
-            "a/agent/trajectory.json": examples.atif(),
-            "a/agent/sessions/s1.jsonl": sessions.claude_log(),
-            "b/result.json": ended("unbuilt", "RuntimeError"),
-            "c/result.json": ended("unverified", "VerifierTimeoutError"),
-            "c/agent/claude-code.jsonl": sessions.claude_stream(),
-            "c/artifacts/logs/model.patch": story.DIFF.encode(),
-        },
-    )
-    assert [(run.task, run.status, len(run.steps), run.diff) for run in runs] == [
-        ("slow", "timeout", 4, ""),
-        ("unbuilt", "error", 0, ""),
-        ("unverified", "ok", 4, story.DIFF),
-    ]
-    assert findings.notices["a Harbor trial has no transcript that could be read"] == 1
-
-
 def subagent_log(prompt="Delegated."):
     turns = [(1.2, "user", prompt), (1.4, "assistant", "From the subagent.")]
     return [
@@ -158,11 +132,6 @@ def test_lines_repeated_by_resuming_and_lines_the_harness_injects_are_no_steps(t
     )
 
 
-def test_streams_appended_to_one_file_are_separate_runs(tmp_path):
-    runs, _ = read(tmp_path, {"all.jsonl": sessions.claude_stream("s1") + sessions.claude_stream("s2")})
-    assert [run.steps for run in runs] == [story.STEPS, story.STEPS]
-
-
 def test_a_codex_command_that_never_completed_is_kept(tmp_path):
     assert read_one(tmp_path, {"run.jsonl": sessions.codex_exec()[:5]}).steps[-1] == Step(
         "run", story.COMMAND
@@ -182,37 +151,101 @@ def test_an_openhands_edit_that_ran_as_python_is_an_edit(tmp_path):
     )
 
 
-def exited(record, status):
-    return record | {"info": record["info"] | {"exit_status": status}}
-
-
-def inspect_log(**more):
-    return examples.INSPECT_HEADER | {"samples": [examples.inspect_sample(**more)]}
+def test_each_openhands_session_is_one_run_named_by_its_folder(tmp_path):
+    files = {f"{name}/{path}": each for name in "ab" for path, each in examples.openhands_session().items()}
+    assert [run.task for run in read(tmp_path, files)[0]] == ["a", "b"]
 
 
 @pytest.mark.parametrize(
-    ("record", "status"),
+    ("suffix", "note"),
     [
-        (exited(examples.mini_swe_agent(), "LimitsExceeded"), "failed"),
-        (exited(examples.mini_swe_agent(), "RateLimitError"), "error"),
-        (exited(examples.mini_swe_agent(), "Timeout"), "timeout"),
-        (exited(examples.swe_agent(), "submitted (exit_cost)"), "failed"),
-        (exited(examples.swe_agent(), None), "incomplete"),
-        (examples.openhands_output() | {"error": "RuntimeError: Agent reached maximum iteration"}, "failed"),
-        (examples.openhands_output() | {"error": f"AuthenticationError: bad key {story.KEY}"}, "error"),
-        (examples.rollout() | {"agent_timed_out": True}, "timeout"),
-        (inspect_log(limit={"type": "time"}), "timeout"),
-        (inspect_log(limit={"type": "token"}), "failed"),
-        (inspect_log(error={"message": "Boom."}), "error"),
-        (inspect_log(output={"choices": [{"stop_reason": "content_filter"}]}), "refused"),
-        ([*sessions.claude_stream()[:-1], {"type": "result", "subtype": "error_max_turns"}], "failed"),
-        ([*sessions.codex_exec()[:-1], {"type": "turn.failed"}], "error"),
+        ("\n[The command timed out after 120 seconds. You may wait.]", "The command timed out."),
+        (
+            '\n[Your command "make" is NOT executed. The previous command is running.]',
+            "The command was not run.",
+        ),
     ],
 )
-def test_how_a_run_ended_becomes_its_status(record, status, tmp_path):
-    run = read_one(tmp_path, {"run.json": record})
-    assert run.status == status
-    assert story.KEY not in repr(run)
+def test_an_openhands_command_that_did_not_finish_says_so_and_a_hidden_one_is_no_step(suffix, note, tmp_path):
+    events = [
+        {"id": 1, "action": "run", "args": {"command": "git init", "hidden": True}},
+        {"cause": 1, "observation": "run", "content": "Ready.", "extras": {"hidden": True}},
+        {"id": 2, "action": "run", "args": {"command": "make"}},
+        {"cause": 2, "observation": "run", "content": "cc", "extras": {"metadata": {"suffix": suffix}}},
+    ]
+    assert read_one(tmp_path, {"run.json": events}).steps == (
+        Step("run", "make", f"cc\n{note}", failed=True),
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "step"),
+    [
+        ({"action": "edit 'x = 1'", "state": {"open_file": "a.py"}}, Step("edit", "a.py\n+x = 1")),
+        ({"action": "create a.py && ls", "observation": "a.py"}, Step("run", "create a.py && ls", "a.py")),
+        (
+            {"action": "vim a.py", "observation": "", "state": {}, "execution_time": 0.0},
+            Step("run", "vim a.py", "The command was not run.", failed=True),
+        ),
+    ],
+)
+def test_a_swe_agent_action_is_shown_as_what_it_did(given, step, tmp_path):
+    assert read_one(tmp_path, {"run.traj": examples.swe_agent() | {"trajectory": [given]}}).steps == (step,)
+
+
+def test_the_attempts_of_a_swe_agent_that_retries_are_no_runs_of_their_own(tmp_path):
+    attempt = examples.swe_agent()
+    files = {f"t/attempt_{number}/t.traj": attempt | {"environment": number} for number in range(2)}
+    assert read_one(tmp_path, files | {"t/t.traj": attempt | {"attempts": [attempt] * 2}}).diff == story.DIFF
+
+
+@pytest.mark.parametrize(
+    "injected",
+    [
+        "# AGENTS.md instructions\n\n<INSTRUCTIONS>\nBe brief.\n</INSTRUCTIONS>",
+        "<skill>\n<name>boil</name>\nHeat it.\n</skill>",
+        "<recommended_plugins>\n- Kettles\n</recommended_plugins>",
+        '<codex_internal_context source="goal">\nGo on.\n</codex_internal_context>',
+        '<hook_prompt hook_run_id="stop:0">Go on.</hook_prompt>',
+        "Warning: apply_patch was requested via shell. Use the apply_patch tool instead of exec_command.",
+    ],
+)
+def test_what_codex_puts_in_the_users_turn_is_no_part_of_the_prompt(injected, tmp_path):
+    lines = sessions.codex_rollout()
+    lines.insert(3, {"type": "response_item", "payload": {"role": "user", "content": injected}})
+    assert read_one(tmp_path, {"run.jsonl": lines}).prompt == story.TASK
+
+
+def test_a_message_between_codex_agents_is_a_step_and_not_the_answer(tmp_path):
+    message = {"type": "inter_agent_communication", "payload": {"content": "Checked."}}
+    run = read_one(tmp_path, {"run.jsonl": [*sessions.codex_rollout(), message]})
+    assert (run.steps[-1], run.output) == (Step("message", "Checked."), story.ANSWER)
+
+
+def test_tools_that_the_responses_api_runs_keep_their_results(tmp_path):
+    ended = {"stdout": "a", "stderr": "b", "outcome": {"type": "exit", "exit_code": 1}}
+    output = [
+        {"type": "shell_call", "call_id": "c", "action": {"commands": ["cd src", "make"]}},
+        {"type": "shell_call_output", "call_id": "c", "output": [ended]},
+        {"type": "code_interpreter_call", "id": "d", "code": "1 + 1", "outputs": [{"logs": "2"}]},
+        {"type": "file_search_call", "id": "e", "queries": ["limit"], "results": [{"text": "90"}]},
+    ]
+    assert read_one(tmp_path, {"run.json": {"object": "response", "output": output}}).steps == (
+        Step("run", "cd src\nmake", "a\nb", failed=True),
+        Step("run", "1 + 1", "2"),
+        Step("search", "limit", "90"),
+    )
+
+
+def test_an_opencode_subtask_is_the_prompt_and_a_structured_reply_the_answer(tmp_path):
+    asked = [{"type": "subtask", "prompt": story.TASK}, {"type": "text", "text": "Unsent.", "ignored": True}]
+    messages = [
+        {"info": {"role": "user"}, "parts": asked},
+        {"info": {"role": "assistant", "structured": {"limit": 100}}, "parts": []},
+    ]
+    (run,), findings = read(tmp_path, {"run.json": {"info": {"parentID": "s0"}, "messages": messages}})
+    assert (run.prompt, run.output, run.status) == (story.TASK, '{"limit": 100}', "ok")
+    assert findings.notices["the session of an opencode subagent is a run of its own"] == 1
 
 
 def test_the_last_turn_of_a_chat_may_be_in_its_response(tmp_path):
@@ -233,7 +266,7 @@ def test_a_record_with_a_task_column_is_a_row_of_a_run_table(tmp_path):
 def test_an_inspect_prompt_holds_the_choices_and_not_the_solver_template(tmp_path):
     messages = [{"role": "user", "content": "Pick a letter. Hot?"}, {"role": "assistant", "content": "A"}]
     run = read_one(
-        tmp_path, {"log.json": inspect_log(input="Hot?", choices=["yes", "no"], messages=messages)}
+        tmp_path, {"log.json": examples.inspect_log(input="Hot?", choices=["yes", "no"], messages=messages)}
     )
     assert (run.task, run.prompt, run.steps, run.output) == ("kettle/1", "Hot?\n\nA) yes\nB) no", (), "A")
 

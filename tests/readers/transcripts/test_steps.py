@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reviewer.model.run import Step
-from reviewer.readers.transcripts.chat import read_messages
+from reviewer.readers.transcripts.harnesses.chat import read_messages
 from tests.readers.transcripts.examples import chat_messages
 
 

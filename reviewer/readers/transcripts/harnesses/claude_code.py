@@ -5,10 +5,11 @@ import heapq
 import re
 from collections.abc import Iterable, Iterator
 
-from reviewer.model.run import Run
+from reviewer.model.run import Run, Status
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.transcripts import records
 from reviewer.readers.transcripts.messages import add_assistant, add_user
+from reviewer.readers.transcripts.steps.prompts import INTERRUPTION
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
     Object,
@@ -26,10 +27,16 @@ _BOOKKEEPING = frozenset(
     agent-name agent-color agent-setting custom-title ai-title last-prompt tag frame-link pr-link started
     result relocated worktree-state bridge-session attribution-snapshot content-replacement stream_event
     rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion control_request
-    control_response""".split()  # noqa: SIM905
+    control_response control_cancel_request keep_alive active_goal conversation_reset""".split()  # noqa: SIM905
 )
 # Subagents that the harness starts for itself.
 _HOUSEKEEPING = ("agent-acompact", "agent-aprompt_suggestion")
+_REFUSALS = ("api_refusal", "model_refusal_no_fallback")
+# By `terminal_reason`, which can stand beside the subtype "success".
+_CUT_SHORT: dict[str, Status] = {
+    **dict.fromkeys(("aborted_streaming", "aborted_tools", "hook_stopped", "tool_deferred"), "incomplete"),
+    **dict.fromkeys(("prompt_too_long", "blocking_limit", "max_turns", "budget_exhausted"), "failed"),
+}
 
 
 class _Session:
@@ -46,7 +53,7 @@ class _Session:
             self._add_turn(event)
         elif at(event, "attachment", "type") == "queued_command":
             transcript.user(at(event, "attachment", "prompt"))
-        elif event.get("subtype") == "api_refusal":
+        elif event.get("subtype") in _REFUSALS:
             transcript.status = "refused"
         elif kind not in _BOOKKEEPING:
             records.notice_unknown(self.source, kind)
@@ -70,10 +77,13 @@ class _Session:
         if event["type"] == "user":
             injected = any(event.get(mark) for mark in ("isMeta", "isCompactSummary", "isSynthetic"))
             add_user(transcript, message.get("content"), results_only=aside or injected)
+            if not aside and text_of(message.get("content")).startswith(INTERRUPTION):
+                transcript.status = "incomplete"
         elif event.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             # The harness speaks here, not the model.
-            if event.get("isApiErrorMessage") and not aside:
-                transcript.status = "error"
+            if event.get("isApiErrorMessage", event.get("error")) and not aside:
+                is_refusal = transcript.status == "refused" or message.get("stop_reason") == "refusal"
+                transcript.status = "refused" if is_refusal else "error"
         else:
             add_assistant(transcript, message, aside=aside)
             if not aside:
@@ -116,10 +126,6 @@ def _subagents(source: SourceFile) -> list[SourceFile]:
     ]
 
 
-def _claim(source: SourceFile) -> None:
-    _subagents(source)
-
-
 def _read_log(source: SourceFile) -> Iterator[Run]:
     if _is_housekeeping(source):
         source.notice("the log of a harness's own warm-up or summary is no run")
@@ -149,7 +155,7 @@ def _is_stream(source: SourceFile) -> bool:
     )
 
 
-def _stream_run(stream: Iterable[Object], source: SourceFile) -> Run:
+def _read_stream(stream: Iterable[Object], source: SourceFile) -> Run:
     session, closing = _Session(source), {}
     transcript = session.transcript
     for event in stream:
@@ -160,6 +166,10 @@ def _stream_run(stream: Iterable[Object], source: SourceFile) -> Run:
             closing = event
     if not closing:
         transcript.status = transcript.status or "incomplete"
+    elif closing.get("stop_reason") == "refusal":
+        transcript.status = "refused"
+    elif (reason := string_at(closing, "terminal_reason")) in _CUT_SHORT:
+        transcript.status, transcript.fields["ending"] = _CUT_SHORT[reason], reason
     elif closing.get("subtype") != "success":
         transcript.ended(string_at(closing, "subtype"))
     elif closing.get("is_error"):
@@ -174,9 +184,5 @@ def _stream_run(stream: Iterable[Object], source: SourceFile) -> Run:
     )
 
 
-def _read_stream(source: SourceFile) -> Iterator[Run]:
-    return (_stream_run(stream, source) for stream in records.sessions(records.events(source), _opened))
-
-
-CLAUDE_CODE_LOG = Format("claude-code-log", _is_log, _read_log, _claim)
-CLAUDE_CODE_STREAM = Format("claude-code-stream", _is_stream, _read_stream)
+CLAUDE_CODE_LOG = Format("claude-code-log", _is_log, _read_log, _subagents)
+CLAUDE_CODE_STREAM = records.stream_format("claude-code-stream", _is_stream, _opened, _read_stream)

@@ -1,9 +1,9 @@
 """What `codex exec --json` prints. It holds no prompt, no model and no text of an edit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from reviewer.model.run import Run, Status, Step
-from reviewer.readers.format import Format, SourceFile
+from reviewer.readers.format import SourceFile
 from reviewer.readers.transcripts import records
 from reviewer.readers.transcripts.steps import edits, shell
 from reviewer.readers.transcripts.transcript import Transcript
@@ -62,7 +62,7 @@ def _add(transcript: Transcript, item: Object, call_id: str, source: SourceFile)
         records.notice_unknown(source, kind)
 
 
-def _run(stream: Iterable[Object], source: SourceFile) -> Run:
+def _read(stream: Iterable[Object], source: SourceFile) -> Run:
     transcript = Transcript("codex")
     transcript.status = "incomplete"
     # An item keeps the place at which it started and its last state. Ids begin again in each turn.
@@ -84,8 +84,4 @@ def _run(stream: Iterable[Object], source: SourceFile) -> Run:
     return transcript.run()
 
 
-def _read(source: SourceFile) -> Iterator[Run]:
-    return (_run(stream, source) for stream in records.sessions(records.events(source), _opened))
-
-
-CODEX_EXEC = Format("codex-exec", _recognises, _read)
+CODEX_EXEC = records.stream_format("codex-exec", _recognises, _opened, _read)

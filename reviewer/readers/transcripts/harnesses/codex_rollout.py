@@ -52,6 +52,8 @@ def _read(source: SourceFile) -> Iterator[Run]:
                 add_item(transcript, line, source)
         elif kind == "response_item":
             add_item(transcript, payload, source)
+        elif kind == "inter_agent_communication":
+            transcript.say(string_at(payload, "content"), aside=True)
         elif kind == "turn_context":
             transcript.model = transcript.model or string_at(payload, "model")
         elif kind == "event_msg":

@@ -1,6 +1,6 @@
 """Gemini CLI: its saved sessions, as one document or as lines, and `--output-format stream-json`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from reviewer.model.run import Run
@@ -70,20 +70,21 @@ def _is_stream(source: SourceFile) -> bool:
     )
 
 
-def _read_stream(source: SourceFile) -> Iterator[Run]:
+def _opened(line: Object) -> str:
+    return string_at(line, "session_id") if line.get("type") == "init" else ""
+
+
+def _read_stream(stream: Iterable[Object], source: SourceFile) -> Run:
     transcript, seconds = Transcript("gemini-cli"), None
     transcript.status = "incomplete"
-    for is_speech, lines in groupby(records.events(source), lambda line: line.get("role") == "assistant"):
+    for is_speech, lines in groupby(stream, lambda line: line.get("role") == "assistant"):
         if is_speech:
             transcript.say("".join(string_at(line, "content") for line in lines))
             continue
         for line in lines:
             kind, call_id = string_at(line, "type"), string_at(line, "tool_id")
             if kind == "init":
-                transcript.model, transcript.fields["session"] = (
-                    string_at(line, "model"),
-                    line.get("session_id"),
-                )
+                transcript.model, transcript.fields["session"] = string_at(line, "model"), _opened(line)
             elif kind == "message":
                 transcript.user(line.get("content"))
             elif kind == "tool_use":
@@ -97,8 +98,8 @@ def _read_stream(source: SourceFile) -> Iterator[Run]:
                 seconds = milliseconds and milliseconds / 1000
             elif kind != "error":  # only a warning
                 records.notice_unknown(source, kind)
-    yield transcript.run(seconds=seconds)
+    return transcript.run(seconds=seconds)
 
 
 GEMINI_CLI = Format("gemini-cli", _is_session, _read_session)
-GEMINI_CLI_STREAM = Format("gemini-cli-stream", _is_stream, _read_stream)
+GEMINI_CLI_STREAM = records.stream_format("gemini-cli-stream", _is_stream, _opened, _read_stream)

@@ -1,9 +1,9 @@
-"""OpenHands' three shapes: a list of events, an evaluation's output, and a conversation's folder."""
+"""OpenHands' shapes: a list of events, an evaluation's output, and two kinds of folder."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from reviewer.model.run import Run
+from reviewer.readers.files.names import natural_order
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.transcripts import records
 from reviewer.readers.transcripts.harnesses.openhands_events import Conversation, is_event
@@ -17,6 +17,8 @@ from reviewer.readers.transcripts.values import (
     objects_at,
     string_at,
 )
+
+_NUMBERED = "[0-9]*.json"
 
 
 def _is_event_list(source: SourceFile) -> bool:
@@ -72,15 +74,9 @@ def _is_state(source: SourceFile) -> bool:
     )
 
 
-def _event_number(path: Path) -> tuple[int, str]:
-    """Numbers are padded to five digits, and a longer one comes later."""
-    number = path.name.split("-")[1]
-    return len(number), number
-
-
-def _event_files(source: SourceFile) -> Iterator[SourceFile]:
-    paths = records.files_under(source.path.parent, "events/event-*")
-    return records.neighbours(source, sorted(paths, key=_event_number))
+def _event_files(source: SourceFile, pattern: str) -> list[SourceFile]:
+    paths = records.files_under(source.path.parent, pattern)
+    return list(records.neighbours(source, sorted(paths, key=lambda path: natural_order(path.name))))
 
 
 def _claim(source: SourceFile) -> None:
@@ -93,7 +89,7 @@ def _read_folder(source: SourceFile) -> Iterator[Run]:
     transcript.model = string_at(state, "agent", "llm", "model")
     transcript.work_tree = string_at(state, "workspace", "working_dir")
     transcript.fields["session"] = state.get("id")
-    for file in _event_files(source):
+    for file in _event_files(source, "events/event-*"):
         for event in records.events(file):
             conversation.add(event)
     conversation.add_statistics(state.get("stats"))
@@ -101,6 +97,26 @@ def _read_folder(source: SourceFile) -> Iterator[Run]:
     yield transcript.run(cost_usd=conversation.cost_usd)
 
 
+def _is_first_event(source: SourceFile) -> bool:
+    """Before version 1, a session is `events/0.json` and onwards, with no state in JSON."""
+    return (
+        source.path.name == "0.json" and is_event(event := records.document(source)) and event.get("id") == 0
+    )
+
+
+def _claim_session(source: SourceFile) -> None:
+    records.claim_beside(source, _NUMBERED, "../event_cache/*", "../metadata.json")
+
+
+def _read_session(source: SourceFile) -> Iterator[Run]:
+    conversation = Conversation(source)
+    for file in _event_files(source, _NUMBERED):
+        for event in records.events(file):
+            conversation.add(event)
+    yield conversation.transcript.run(cost_usd=conversation.cost_usd)
+
+
 OPENHANDS_OUTPUT = records.record_format("openhands-output", _is_output, _read_output)
 OPENHANDS_FOLDER = Format("openhands-folder", _is_state, _read_folder, _claim)
+OPENHANDS_SESSION = Format("openhands-session", _is_first_event, _read_session, _claim_session)
 OPENHANDS_EVENTS = Format("openhands-events", _is_event_list, _read_event_list)

@@ -8,6 +8,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.readers.format import SourceFile
 from reviewer.readers.json_text import parse_json
 from reviewer.readers.transcripts.records import notice_unknown
+from reviewer.readers.transcripts.steps.refusals import NOT_RUN, TIMED_OUT
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
     Object,
@@ -34,9 +35,11 @@ _ACTIONS = {
     "call_tool_mcp": "call_tool_mcp",
 }
 _BOOKKEEPING = """system recall null change_agent_state agent_state_changed condensation condensation_request
-    condense loop_recovery loop_detection SystemPromptEvent Condensation CondensationRequest TokenEvent
-    CondensationSummaryEvent LLMCompletionLogEvent HookExecutionEvent PauseEvent InterruptEvent
-    StreamingDeltaEvent SecurityAnalysisEvent""".split()  # noqa: SIM905
+    condense initialize summarize loop_recovery loop_detection SystemPromptEvent Condensation
+    CondensationRequest TokenEvent CondensationSummaryEvent LLMCompletionLogEvent HookExecutionEvent
+    PauseEvent InterruptEvent StreamingDeltaEvent SecurityAnalysisEvent""".split()  # noqa: SIM905
+# Notes that follow a command's output for the model, and are stored apart from it.
+_UNFINISHED = {"\n[The command timed out": TIMED_OUT, '\n[Your command "': NOT_RUN}
 _EDITOR_ARGUMENTS = ("command", "path", "file_text", "old_str", "new_str", "insert_line")
 _EDITOR_CALL = "print(file_editor(**"
 _LONGEST_LITERAL = 1_000_000
@@ -56,6 +59,8 @@ class Conversation:
 
     def add(self, event: Object) -> None:
         self.transcript.clock(event.get("timestamp"))
+        if at(event, "args", "hidden") or at(event, "extras", "hidden"):  # the harness's own command
+            return
         if kind := string_at(event, "kind"):
             self._add_kind(kind, event)
         elif action := string_at(event, "action"):
@@ -73,9 +78,9 @@ class Conversation:
             self.transcript.model = self.transcript.model or string_at(usages[0], "model_name")
             self.cost_usd = total([number_at(usage, "accumulated_cost") for usage in usages])
 
-    def add_state(self, state: str) -> None:
+    def add_state(self, state: str, reason: str = "") -> None:
         if state in ("error", "stuck", "finished", "rejected"):
-            self.transcript.ended(state)
+            self.transcript.ended(reason or state)
         elif state == "running":
             self.transcript.status = None
 
@@ -95,7 +100,7 @@ class Conversation:
             else:
                 transcript.user(text)
         elif action == "reject":
-            transcript.say(arguments.get("thought"))
+            transcript.say([arguments.get("thought"), at(arguments, "outputs", "reason")])
             transcript.status = "refused"
         elif action in _ACTIONS:
             if action != "think":
@@ -107,15 +112,12 @@ class Conversation:
     def _add_observation(self, kind: str, event: Object) -> None:
         extras = object_at(event, "extras") or event
         if kind == "agent_state_changed":
-            self.add_state(string_at(extras, "agent_state"))
+            self.add_state(string_at(extras, "agent_state"), string_at(extras, "reason"))
         elif kind not in _BOOKKEEPING:
-            failed = (
-                kind in ("error", "user_rejected") or extras.get("error") is True or _exited_badly(extras)
-            )
+            failed = kind in ("error", "user_rejected") or extras.get("error") is True
             printed = extras.get("formatted_output_and_error") or event.get("content")
             bare = kind == "run" and "metadata" in extras
-            self._note_folder(extras)
-            self.transcript.result(printed, string_at(event, "cause"), failed=failed, bare=bare)
+            self._add_result(printed, string_at(event, "cause"), extras, failed=failed, bare=bare)
 
     def _add_kind(self, kind: str, event: Object) -> None:
         transcript, call_id = self.transcript, string_at(event, "tool_call_id")
@@ -135,12 +137,9 @@ class Conversation:
             )
         elif kind == "ObservationEvent":
             seen = object_at(event, "observation")
-            failed = bool(seen.get("is_error") or seen.get("error") or seen.get("timeout")) or _exited_badly(
-                seen
-            )
+            failed = bool(seen.get("is_error") or seen.get("error") or seen.get("timeout"))
             printed = seen.get("content") or seen.get("output") or string_at(seen, "error")
-            self._note_folder(seen)
-            transcript.result(printed, call_id, failed=failed, bare="metadata" in seen)
+            self._add_result(printed, call_id, seen, failed=failed, bare="metadata" in seen)
         elif kind == "ACPToolCallEvent":
             # A call of another agent, reported again at each change of its status.
             if event.get("status") in ("completed", "failed"):
@@ -158,10 +157,12 @@ class Conversation:
         elif kind not in _BOOKKEEPING:
             notice_unknown(self.source, kind)
 
-    def _note_folder(self, observation: Object) -> None:
-        self.transcript.work_tree = self.transcript.work_tree or string_at(
-            observation, "metadata", "working_dir"
-        )
+    def _add_result(self, printed: object, call_id: str, seen: Object, *, failed: bool, bare: bool) -> None:
+        transcript, suffix = self.transcript, string_at(seen, "metadata", "suffix")
+        transcript.work_tree = transcript.work_tree or string_at(seen, "metadata", "working_dir")
+        notes = [note for opening, note in _UNFINISHED.items() if suffix.startswith(opening)]
+        failed = failed or bool(notes) or _exited_badly(seen)
+        transcript.result([printed, *notes], call_id, failed=failed, bare=bare)
 
 
 def _exited_badly(observation: Object) -> bool:

@@ -14,6 +14,7 @@ from reviewer.readers.transcripts.values import (
     object_at,
     objects_at,
     string_at,
+    text_of,
 )
 
 # Tools that the API runs itself, and whose items carry their arguments in a field of this name.
@@ -25,8 +26,11 @@ _BUILT_IN = {
     "computer_call": ("computer", "action"),
     "image_generation_call": ("image_generation", "revised_prompt"),
 }
-_BOOKKEEPING = {"tool_search_call", "tool_search_output", "mcp_list_tools", "ghost_snapshot", "compaction"}
+_BOOKKEEPING = """tool_search_call tool_search_output mcp_list_tools additional_tools ghost_snapshot
+    compaction context_compaction""".split()  # noqa: SIM905
 _KEPT = ("reward", "resolved", "_ng_rollout_index")
+# The only other kind, "other", is also given to runs that ended well.
+_AGENT_LIMITS = ("max_iteration", "context_window", "stuck_in_loop")
 
 
 def add_item(transcript: Transcript, item: Object, source: SourceFile) -> None:
@@ -54,7 +58,17 @@ def add_item(transcript: Transcript, item: Object, source: SourceFile) -> None:
         transcript.did(edits.patch_steps(patch), "apply_patch", call_id)
     elif kind in _BUILT_IN:
         tool, field = _BUILT_IN[kind]
+        call_id = first_string(item, "call_id", "id")
         transcript.call(tool, item.get(field), call_id)
+        if found := objects_at(item, "outputs") or objects_at(item, "results"):
+            printed = [first_string(each, "logs", "text") or each for each in found]
+            transcript.result(printed, call_id, failed=item.get("status") == "failed", bare=True)
+    elif kind == "shell_call":
+        transcript.call("shell", text_of(at(item, "action", "commands")), call_id)
+    elif kind == "shell_call_output":
+        for each in objects_at(item, "output"):
+            failed = at(each, "outcome", "exit_code") != 0
+            transcript.result([each.get("stdout"), each.get("stderr")], call_id, failed=failed, bare=True)
     elif kind.endswith("_call_output"):
         output = item.get("output")
         failed = at(output, "success") is False or item.get("status") == "failed"
@@ -76,21 +90,26 @@ def _read(record: object, source: SourceFile) -> Run:
     transcript = Transcript(string_at(record, "agent_ref", "name"))
     transcript.model = string_at(response, "model") or string_at(request, "model")
     transcript.fields = {key.removeprefix("_ng_"): at(record, key) for key in _KEPT}
-    given = objects_at(request, "input")
-    if not any(role_of(item) == "user" for item in given + objects_at(response, "output")[:3]):
+    # The output of a rollout that failed is the harness's own report of the exception.
+    failure = string_at(record, "_ng_failure_class")
+    given, output = objects_at(request, "input"), [] if failure else objects_at(response, "output")
+    if not any(role_of(item) == "user" for item in given + output[:3]):
         transcript.user(string_at(request, "input") or string_at(request, "metadata", "problem_statement"))
-    for item in given + objects_at(response, "output"):
+    for item in given + output:
         add_item(transcript, item, source)
     if at(record, "agent_timed_out") is True:
         transcript.status = "timeout"
+    elif failure or at(record, "agent_error_kind") in _AGENT_LIMITS:
+        transcript.ended(failure or string_at(record, "agent_error_kind"))
     elif response.get("error"):
         transcript.status = "error"
+    elif response.get("status") in ("cancelled", "in_progress"):
+        transcript.status = "incomplete"
     else:
-        transcript.ended(string_at(response, "incomplete_details", "reason").replace("output_", ""))
+        transcript.ended(string_at(response, "incomplete_details", "reason"))
     task = string_at(request, "metadata", "instance_id") or first_string(record, "instance_id", "task_id")
-    return transcript.run(
-        task=task, diff=string_at(record, "model_patch"), seconds=number_at(record, "agent_run_time")
-    )
+    seconds = number_at(record, "agent_run_time") or number_at(record, "openhands_run_time")
+    return transcript.run(task=task, diff=string_at(record, "model_patch"), seconds=seconds)
 
 
 RESPONSES = record_format("responses", _fits, _read)

@@ -1,12 +1,15 @@
 """SWE-agent's trajectories, whose actions are command lines whether they call a tool or the shell."""
 
+import glob
 import re
+from dataclasses import replace
 
 from reviewer.model.run import Run
 from reviewer.readers.format import SourceFile
+from reviewer.readers.transcripts import records
 from reviewer.readers.transcripts.messages import role_of
-from reviewer.readers.transcripts.records import record_format
 from reviewer.readers.transcripts.steps import shell
+from reviewer.readers.transcripts.steps.refusals import NOT_RUN
 from reviewer.readers.transcripts.transcript import Transcript
 from reviewer.readers.transcripts.values import (
     Object,
@@ -35,15 +38,21 @@ _SIGNATURES = {
 }
 _EDIT_OF_LINES = re.compile(r"edit (\d+):(\d++)[^\n]*\n(.*?)\n?end_of_edit\s*\Z", re.S)
 _EDITOR_OPTIONS = ("--file_text", "--old_str", "--new_str", "--insert_line", "--view_range")
+# Tools are shell commands, so one may be chained to others, which its own step would leave out.
+_OPERATORS = {"&&", "||", ";", "|"}
 
 
 def _call(action: str, open_file: str) -> tuple[str, Object]:
     if lines := _EDIT_OF_LINES.match(action):
         return "edit", {"path": open_file, "start": lines[1], "end": lines[2], "text": lines[3]}
     tool = next(iter(action.split(maxsplit=1)), "")
-    if tool not in _SIGNATURES:
+    if action == "exit":
+        return "submit", {}
+    words = shell.words(action)[1:] if tool in _SIGNATURES else []
+    if tool not in _SIGNATURES or not _OPERATORS.isdisjoint(words):
         return "bash", {"command": action}
-    words = shell.words(action)[1:]
+    if tool == "edit" and len(words) == 1:  # it replaces the lines on show
+        return tool, {"path": open_file, "text": words[0]}
     arguments: Object = dict(zip(_SIGNATURES[tool], words, strict=False))
     if tool == "str_replace_editor":
         for place, word in enumerate(words[2:-1], 2):
@@ -58,6 +67,17 @@ def _fits(record: object) -> bool:
     return isinstance(at(record, "trajectory"), list) and any(
         at(record, key) is not None for key in ("history", "info")
     )
+
+
+def _was_blocked(step: Object) -> bool:
+    """An action that is forbidden, or is no valid shell, is recorded with its defaults untouched."""
+    return (step.get("execution_time"), step.get("state"), step.get("observation")) == (0, {}, "")
+
+
+def _claim(source: SourceFile) -> None:
+    """An agent that retries keeps each attempt in a folder, and the chosen one in the file above."""
+    if "attempts" in records.document(source):
+        records.claim_beside(source, f"attempt_*/{glob.escape(source.path.name)}")
 
 
 def _read(record: object, source: SourceFile) -> Run:
@@ -79,7 +99,10 @@ def _read(record: object, source: SourceFile) -> Run:
         transcript.say(step.get("thought"))
         if action:
             transcript.call(*_call(action, string_at(state, "open_file").removesuffix("n/a")))
-            transcript.result(step.get("observation"))
+            if _was_blocked(step):
+                transcript.result(NOT_RUN, failed=True, bare=True)
+            else:
+                transcript.result(step.get("observation"))
     transcript.ended(string_at(record, "info", "exit_status"), otherwise="incomplete")
     return transcript.run(
         task=string_at(config, "problem_statement", "id"),
@@ -88,4 +111,4 @@ def _read(record: object, source: SourceFile) -> Run:
     )
 
 
-SWE_AGENT = record_format("swe-agent", _fits, _read)
+SWE_AGENT = replace(records.record_format("swe-agent", _fits, _read), claim=_claim)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from reviewer.readers.transcripts.steps.calls import values_of
+from reviewer.readers.transcripts.steps.refusals import TIMED_OUT
 from reviewer.readers.transcripts.values import Object, at, decoded, object_at, objects_at, string_at, text_of
 
 CUT = "[…]"
@@ -38,7 +39,7 @@ def _mini_swe_agent(text: str) -> Printed | None:
         return Printed(_joined(output, string_at(value, "exception_info")), value["returncode"] != 0)
     if text.startswith("The last command <command>"):
         output = text.partition("<output>")[2].rpartition("</output>")[0]
-        return Printed(_joined(output, "The command timed out."), True)
+        return Printed(_joined(output, TIMED_OUT), True)
     if not (head := _RETURN_CODE.match(text)):
         return None
     body = text[head.end() :].rstrip()

@@ -4,11 +4,12 @@ import re
 
 from reviewer.model.run import StepKind
 
-MALFORMED = "The call was malformed."
+NOT_RUN = "The command was not run."
+TIMED_OUT = "The command timed out."
 
 # No program prints these, so they count for any kind of call.
 _OF_ANY_CALL = {
-    MALFORMED: (
+    "The call was malformed.": (
         r"Parameter [`']\w+[`'] is (?:required for|expected to be|not allowed for)",
         r"Missing required (?:argument|parameters) .{0,80}(?:in tool call|for function)",
         r"InputValidationError|Validation failed for tool |MCP error -32602|Error validating args ",
