@@ -21,6 +21,10 @@ _REFUSED = re.compile(r"content.?(filter|policy|management)|invalid_prompt", re.
 _BAD_SETTING = re.compile(
     r"unsupported_(parameter|value)|unknown_parameter|unrecognized request argument", re.I
 )
+# Gateways answer a wrong model with status 400, not 404.
+_NO_MODEL = re.compile(
+    r"(invalid|unknown) model|not a valid model|model.{,80}(does not exist|not found)", re.I
+)
 _CURES = {
     401: "Put the key in OPENAI_API_KEY, or name its variable with --api-key-env.",
     402: "Add credit to the account.",
@@ -126,6 +130,8 @@ def _refusal(status: int, body: str, headers: Mapping[str, str], address: str) -
         return NoReply("refused", detail)
     if _BAD_SETTING.search(body):
         return ReviewerError(detail, "Leave a setting out with --setting NAME=null.", address)
+    if status == 400 and _NO_MODEL.search(detail[:200]):
+        return ReviewerError(detail, "Check --model.", address)
     if cure := _CURES.get(401 if status == 403 else status):
         return ReviewerError(detail, cure, address)
     return NoReply("rejected", detail)

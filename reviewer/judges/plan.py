@@ -55,7 +55,8 @@ def prompts_for(study: Study, stage_prompt: str, item: ItemHead, stage: Stage) -
 def plan_run(
     study: Study, name: str, definition: Definition, limit: int | None, context: int, retry_failed: bool
 ) -> Plan:
-    sample, done, earlier = sample_of(study, limit), answered(study, name), setbacks(study, name)
+    sample, done = sample_of(study, limit), answered(study, name)
+    earlier = setbacks(study, name, definition)
     limits = [
         definition.settings[key] for key in REPLY_LIMITS if isinstance(definition.settings.get(key), int)
     ]

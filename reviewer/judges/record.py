@@ -69,8 +69,12 @@ def known_judge(study: Study, name: str) -> str:
 def definition_of(study: Study, name: str) -> Definition | None:
     """None for a judge whose answers were imported."""
     entries = study.log.entries("judge", author=name)
-    data = entries[-1].data if entries else None
-    return Definition(**{each.name: data[each.name] for each in fields(Definition)}) if data else None
+    return _definition_in(entries[-1].data) if entries else None
+
+
+def _definition_in(data: Mapping[str, Any]) -> Definition:
+    """An answer or a failure repeats all of it but the prompt, for which the hash stands."""
+    return Definition(**{each.name: data.get(each.name, {}) for each in fields(Definition)})
 
 
 def check_name(study: Study, name: str, definition: Definition) -> str:
@@ -85,13 +89,13 @@ def check_name(study: Study, name: str, definition: Definition) -> str:
     earlier, cure = definition_of(study, known), "That is a different judge: give it a new name with --as."
     if earlier is None and study.log.has("judgment", role="judge", author=known):
         raise ReviewerError(f'the answers of "{known}" were imported', cure, "--as")
-    if earlier and (changed := earlier.differences(definition)) and _has_replied(study, known):
+    if earlier and (changed := earlier.differences(definition)) and has_replied(study, known):
         note = " (the rubric's wording is part of the prompt)" if "prompt" in changed else ""
         raise ReviewerError(f'"{known}" was run with another {listed(changed)}{note}', cure, "--as")
     return known
 
 
-def _has_replied(study: Study, name: str) -> bool:
+def has_replied(study: Study, name: str) -> bool:
     failures = study.log.entries("judge-failure", author=name)
     return study.log.has("judgment", role="judge", author=name) or any(
         each.data["calls"] for each in failures
@@ -106,17 +110,22 @@ def answered(study: Study, name: str) -> set[tuple[str, Stage]]:
     return {(j.item, j.stage) for j in judgments if j.revision >= needed.get(j.stage, 0)}
 
 
-def setbacks(study: Study, name: str) -> dict[tuple[str, str], Failure]:
-    """The last failure or interruption of each item and stage, answered since or not."""
+def setbacks(study: Study, name: str, definition: Definition) -> dict[tuple[str, str], Failure]:
+    """The last failure or interruption of each item and stage, answered since or not.
+
+    Those of a model or command that the name stood for before its first reply are not this judge's."""
     found = {}
     for entry in study.log.entries("judge-failure", author=name):
         data = entry.data
-        found[entry.item, data["stage"]] = Failure(data["reason"], data["detail"], data["calls"])
+        if not definition.differences(_definition_in(data)):
+            found[entry.item, data["stage"]] = Failure(data["reason"], data["detail"], data["calls"])
     return found
 
 
 def open_failures(study: Study, name: str) -> dict[tuple[str, str], Failure]:
-    failures = {asked: each for asked, each in setbacks(study, name).items() if each.reason != INTERRUPTED}
+    definition = definition_of(study, name)
+    earlier = setbacks(study, name, definition) if definition else {}
+    failures = {asked: each for asked, each in earlier.items() if each.reason != INTERRUPTED}
     done = answered(study, name) if failures else set()
     return {asked: each for asked, each in failures.items() if asked not in done}
 

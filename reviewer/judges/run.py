@@ -32,9 +32,7 @@ _SUSPECT_SHARE = 0.4
 class Tally:
     answered: int = 0
     failures: Counter[str] = field(default_factory=Counter)
-    examples: dict[str, tuple[str, Failure]] = field(
-        default_factory=dict
-    )  # by reason: an item, and its failure
+    examples: dict[str, tuple[str, Failure]] = field(default_factory=dict)  # an item's, by reason
     calls: int = 0  # that got a reply
     tokens_in: int = 0
     tokens_out: int = 0
@@ -86,7 +84,7 @@ class JudgeRun:
             worker.cancel()
 
     def _record_too_long(self, plan: Plan) -> None:
-        earlier = setbacks(self._study, self._name) if plan.too_long else {}
+        earlier = setbacks(self._study, self._name, self._definition) if plan.too_long else {}
         with self._study.transaction():
             for question, needed in plan.too_long:
                 failure = Failure("too-long", f"it needs about {needed:,} tokens", question.paid)

@@ -104,6 +104,7 @@ def test_an_unusable_reply_is_a_failure_that_is_kept_and_paid_for_once(cli, serv
     [
         (error(401), "OPENAI_API_KEY"),
         (error(404, "No such model."), "Check --model"),
+        (error(400, "tyop is not a valid model ID"), "Check --model"),
         (error(429, "insufficient_quota"), "Add credit"),
         (error(429, retry_after=7200), "120 minutes"),
         (error(400, "unsupported_value: temperature"), "NAME=null"),
@@ -117,6 +118,17 @@ def test_a_fault_that_every_call_would_meet_stops_the_run_and_binds_no_name(cli,
     assert (len(server.requests), log_length()) == (1, before)
     server.respond = lambda request: YES
     cli("judge", study, *server.options(), "--limit", 1)
+
+
+def test_a_name_with_no_reply_is_free_again_and_its_failures_are_not_the_next_models(cli, server):
+    study = cli.study()
+    server.respond = lambda request: error(422)
+    assert "keep --as m" in cli("judge", study, *server.options(model="tyop"), status=1).err
+    assert failures() == {"rejected": 12}
+
+    server.respond = lambda request: "Hm."
+    assert "needs a new name" in cli("judge", study, *server.options(), "--limit", 1, status=1).err
+    assert failures() == {"unparsable": 1}
 
 
 def test_a_server_that_is_not_running_stops_the_run_at_once(cli, server):

@@ -103,7 +103,7 @@ def command(
     from reviewer.cli.text import judge as judge_text
     from reviewer.judges.pacing import Pace
     from reviewer.judges.plan import plan_run
-    from reviewer.judges.record import check_name
+    from reviewer.judges.record import check_name, has_replied
     from reviewer.judges.run import JudgeRun
     from reviewer.store.study import Study
 
@@ -139,6 +139,7 @@ def command(
         run = JudgeRun(study, person, definition, Pace(concurrency, timeout, retries), chosen.conceal)
         tally = _carry_out(run, plan, connection)
         answered_any = study.log.has("judgment", role="judge", author=person)
+        is_bound = answered_any or has_replied(study, person)
 
     if as_json:
         print_json(judge_text.as_document(person, plan, tally, prices))
@@ -152,8 +153,12 @@ def command(
         click.echo("Stopped. Every reply is kept: run the same command again to go on.", err=True)
         return _INTERRUPTED
     if not answered_any and (tally.failures or plan.failed_before):
-        cure = "Mend the failures above. Another prompt or model needs a new name."
-        raise CheckFailed(f"{person} has given no usable answer", cure)
+        naming = (
+            "Another prompt or model needs a new name."
+            if is_bound
+            else f"No reply has come, so keep --as {person} even if you change the model or the command."
+        )
+        raise CheckFailed(f"{person} has given no usable answer", f"Mend the failures above. {naming}")
     if not as_json:
         next_steps((typed("calibrate", name), "how far this judge can be trusted"))
     return 0

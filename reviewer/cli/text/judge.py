@@ -10,6 +10,7 @@ from reviewer.judges.concealing import Concealer
 from reviewer.judges.plan import Plan, prompts_for, sample_of
 from reviewer.judges.record import Definition
 from reviewer.judges.run import Tally
+from reviewer.model.numbers import dollars
 from reviewer.model.text import count, listed, one_line
 from reviewer.store.study import Study
 
@@ -52,7 +53,7 @@ def print_plan(name: str, definition: Definition, plan: Plan, prices: Prices, co
     say(f"{count(plan.items, 'item')}: {count(plan.calls, 'call')} to make{done}.")
     if plan.calls:
         cost = _cost(plan.tokens_in, plan.tokens_out, prices)
-        price = "unknown without --price-in and --price-out" if cost is None else _dollars(cost)
+        price = "unknown without --price-in and --price-out" if cost is None else dollars(cost)
         prose(f"About {plan.tokens_in:,} tokens in and {plan.tokens_out:,} out. Estimated cost: {price}.")
     if plan.failed_before:
         prose(f"Failed before, and not asked again without --retry-failed: {_reasons(plan.failed_before)}.")
@@ -86,7 +87,7 @@ def print_tally(plan: Plan, tally: Tally, prices: Prices) -> None:
         cost = _cost(tally.tokens_in, tally.tokens_out, prices)
         about = "about " if tally.tokens_estimated else ""
         used = f"{about}{tally.tokens_in:,} tokens in and {tally.tokens_out:,} out"
-        say(f"Used {used}{'' if cost is None else f': {_dollars(cost)}'}.")
+        say(f"Used {used}{'' if cost is None else f': {dollars(cost)}'}.")
     if tally.orders_differed:
         changed = count(tally.orders_differed, "answer")
         prose(f"{changed} changed with the order of the pair. Such a preference stands as a tie.")
@@ -132,7 +133,3 @@ def _reasons(failures: Mapping[str, int]) -> str:
 
 def _cost(tokens_in: int, tokens_out: int, prices: Prices) -> float | None:
     return None if prices is None else (tokens_in * prices[0] + tokens_out * prices[1]) / 1e6
-
-
-def _dollars(cost: float) -> str:
-    return "under $0.01" if 0 < cost < 0.01 else f"${cost:,.2f}"
