@@ -58,9 +58,10 @@ def add_item(transcript: Transcript, item: Object, source: SourceFile) -> None:
         transcript.did(edits.patch_steps(patch), "apply_patch", call_id)
     elif kind in _BUILT_IN:
         tool, field = _BUILT_IN[kind]
-        call_id = first_string(item, "call_id", "id")
+        found = objects_at(item, "outputs") or objects_at(item, "results")
+        call_id = string_at(item, "id") if found else call_id
         transcript.call(tool, item.get(field), call_id)
-        if found := objects_at(item, "outputs") or objects_at(item, "results"):
+        if found:
             printed = [first_string(each, "logs", "text") or each for each in found]
             transcript.result(printed, call_id, failed=item.get("status") == "failed", bare=True)
     elif kind == "shell_call":
