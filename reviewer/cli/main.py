@@ -90,9 +90,8 @@ def run(arguments: list[str] | None = None) -> int:
         return 0
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        return _fail(
-            f"Error: {place}{error.strerror}\nCheck the path, its permissions and the free space.", 2
-        )
+        cause = error.strerror or error
+        return _fail(f"Error: {place}{cause}\nCheck the path, its permissions and the free space.", 2)
     except MemoryError:
         return _fail("Error: out of memory\nNothing is half written. Free some, or split the input.", 2)
     return status if isinstance(status, int) else 0

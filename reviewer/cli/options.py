@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_Given = TypeVar("_Given")
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -38,6 +40,13 @@ def complete_rubric(_ctx: click.Context, _param: click.Parameter, begun: str) ->
     from reviewer.readers.rubrics.loading import builtin_rubrics
 
     return _names_or_files(builtin_rubrics(), begun)
+
+
+def either(argument: _Given | None, option: _Given | None, names: str) -> _Given | None:
+    """What can be given in two ways. Of two different values, neither may be passed over in silence."""
+    if argument and option and argument != option:
+        raise click.UsageError(f"Give {names}, not both.")
+    return argument or option
 
 
 def study_argument(metavar: str = "STUDY") -> Decorator:

@@ -51,14 +51,21 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]], align: str = 
     """`align` has "<" or ">" for each column; by default the first is left and the rest right."""
     lines = [[_cell(value) for value in row] for row in (header, *rows)]
     align = align or "<".ljust(len(header), ">")
-    widths = [max(map(_cells, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(width_of, column)) for column in zip(*lines, strict=True)]
     for place, line in enumerate(lines):
         padded = []
         for text, width, side in zip(line, widths, align, strict=True):
-            space = " " * (width - _cells(text))
+            space = " " * (width - width_of(text))
             padded.append(text + space if side == "<" else space + text)
         if any(line):
             say("  ".join(["", *padded]).rstrip(), **({} if place else {"dim": True}))
+
+
+def width_of(text: str) -> int:
+    """In a terminal's cells. Rich has this too, but loading it would slow every `status`."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
 def print_json(document: object) -> None:
@@ -122,9 +129,3 @@ def _json_text(document: object, indent: int | None = None) -> str:
 
 def _cell(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else one_line(str(value))
-
-
-def _cells(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

@@ -70,6 +70,19 @@ def test_a_screen_without_a_terminal_says_what_to_use_and_enrols_nobody(cli):
     assert "--as NAME" in cli.refused("score", "s")
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["backup", "s", "here", "-o", "there"],
+        ["amend", "s", "patch", "--rubric", "answer"],
+        ["rubric", "patch", "--of", "s"],
+    ],
+)
+def test_one_thing_given_in_two_ways_is_refused_and_not_half_ignored(cli, arguments):
+    cli.study()
+    assert "not both" in cli.refused(*arguments)
+
+
 def test_a_suggested_command_can_be_pasted_whatever_the_names_hold(cli):
     cli.study(name="my $(study)", reviewers="o'neil; rm")
     suggested = cli("status", "my $(study)").out.split("Next: ")[1].splitlines()[0]

@@ -1,6 +1,6 @@
 import click
 
-from reviewer.cli.options import complete_rubric, json_option, rubric_option, study_argument
+from reviewer.cli.options import complete_rubric, either, json_option, rubric_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, prose, say, typed, warn
 from reviewer.cli.text.advice import advice
 from reviewer.model.text import count, listed
@@ -31,7 +31,7 @@ def command(
     from reviewer.readers.rubrics.loading import load_rubric
     from reviewer.store.study import Study
 
-    if not (source := file or rubric_name):
+    if not (source := either(file, rubric_name, "RUBRIC or --rubric")):
         raise click.UsageError("Give the revised rubric's file.")
     with Study.open(name) as study:
         amendment = amend(study, load_rubric(source), reason, dry_run)

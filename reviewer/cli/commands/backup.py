@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from reviewer.cli.options import PATH, json_option, key_option, output_option, study_argument
+from reviewer.cli.options import PATH, either, json_option, key_option, output_option, study_argument
 from reviewer.cli.printing import next_steps, print_json, say, typed
 
 
@@ -31,10 +31,11 @@ def command(
     from reviewer.organise.backup import back_up
     from reviewer.store.study import Study
 
+    folder = either(folder, output, "FOLDER or --output")
     with Study.open(name) as study, ExitStack() as opened:
         with_key = not without_key and key_at_hand(study, key_path)
         key = opened.enter_context(Key.open(study, key_path)) if with_key else None
-        folder = folder or output or Path("backups", f"{study.name}-{time.strftime('%Y%m%d-%H%M%S')}")
+        folder = folder or Path("backups", f"{study.name}-{time.strftime('%Y%m%d-%H%M%S')}")
         head = back_up(study, key, folder)
     if as_json:
         print_json({"folder": str(folder), "with_key": with_key, "head": head})

@@ -59,7 +59,8 @@ def command(
             raise click.UsageError("--against reference, --judge and --key are for a study, not for tables.")
         people, models = read_judges(judges, people, inferred=not rubric_name)
         found = calibrate_tables(people, models, by, margin)
-        steps = [(typed("agreement", name), "how far the people agree with each other")]
+        same_rubric = ["--rubric", rubric_name] if rubric_name else []
+        steps = [(typed("agreement", name, *same_rubric), "how far the people agree with each other")]
     else:
         with Study.open(name) as study:
             if judges:

@@ -15,6 +15,8 @@ def command(name: str | None, study_name: str | None, as_json: bool) -> None:
     """List the built-in rubrics, print one to copy, or check a file."""
     from reviewer.readers.rubrics.loading import builtin_rubrics, load_rubric
 
+    if name and study_name:
+        raise click.UsageError("Give NAME|FILE or --of, not both.")
     built_in = builtin_rubrics()
     if study_name:
         _print_in_force(study_name, as_json)

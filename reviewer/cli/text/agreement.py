@@ -2,7 +2,7 @@
 
 from reviewer.cli.printing import prose, say, table, warn
 from reviewer.cli.text.plots import Axis, Point, plotted_table, shortened
-from reviewer.model.numbers import NONE, decimal, percent
+from reviewer.model.numbers import decimal, interval, percent
 from reviewer.model.text import count, listed, one_line
 from reviewer.review.agreement.figures import (
     RELIABLE,
@@ -50,9 +50,8 @@ def print_agreement(found: Agreement) -> None:
 
 
 def _cells(name: str, each: CriterionAgreement) -> list[str]:
-    interval = " to ".join(map(decimal, each.alpha_ci)) if each.alpha_ci else NONE
-    figures = decimal(each.alpha, digits=3), interval, percent(each.percent_agreement), f"{each.items:,}"
-    return [shortened(name, _NAME), *figures]
+    figures = decimal(each.alpha, digits=3), interval(each.alpha_ci), percent(each.percent_agreement)
+    return [shortened(name, _NAME), *figures, f"{each.items:,}"]
 
 
 def _print_full(full: FullAgreement) -> None:

@@ -13,7 +13,7 @@ from reviewer.cli.text.measures import (
     print_tasks,
 )
 from reviewer.cli.text.plots import shortened
-from reviewer.model.numbers import NONE, decimal, dollars, duration, percent
+from reviewer.model.numbers import NONE, decimal, dollars, duration, interval, percent
 from reviewer.model.text import count, listed, one_line
 from reviewer.results.comparison.claim.figures import Claim
 from reviewer.results.comparison.figures import Comparison, Interval, Measure, Spending
@@ -191,8 +191,8 @@ def _print_spending(found: Comparison, labels: Labels) -> None:
 
 
 def _print_guesses(guesses: Guesses, labels: Labels, full: bool) -> None:
-    def index(value: float | None, interval: Interval | None) -> str:
-        return decimal(value) + (f" ({' to '.join(map(decimal, interval))})" if interval else "")
+    def index(value: float | None, ends: Interval | None) -> str:
+        return decimal(value) + (f" ({interval(ends)})" if ends else "")
 
     _heading("Did the blind hold?")
     prose(guesses.finding, "  ")

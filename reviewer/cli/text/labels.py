@@ -5,8 +5,7 @@ from collections.abc import Collection
 from itertools import takewhile
 from string import ascii_uppercase
 
-from rich.cells import cell_len
-
+from reviewer.cli.printing import width_of
 from reviewer.cli.text.plots import shortened
 from reviewer.model.text import one_line
 
@@ -39,7 +38,7 @@ class Labels:
 
 
 def _fit(names: dict[str, str], width: int) -> bool:
-    return len(set(names.values())) == len(names) and all(cell_len(each) <= width for each in names.values())
+    return len(set(names.values())) == len(names) and all(width_of(each) <= width for each in names.values())
 
 
 def _telling(names: dict[str, str]) -> dict[str, str]:

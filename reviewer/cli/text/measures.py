@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len
-
-from reviewer.cli.printing import prose, say, table
+from reviewer.cli.printing import prose, say, table, width_of
 from reviewer.cli.text.labels import Labels
 from reviewer.cli.text.plots import Axis, Point, around_zero, plotted_table, shortened
 from reviewer.model.numbers import NONE, decimal, p_value
@@ -155,7 +153,7 @@ def print_tasks(measure: Measure, labels: Labels) -> None:
 
 
 def _print_by_system(title: str, rows: dict[str, list[str]], systems: list[str]) -> None:
-    across = _TASK_TABLE // (2 + max(6, *map(cell_len, systems)))
+    across = _TASK_TABLE // (2 + max(6, *map(width_of, systems)))
     for start in range(0, len(systems), across):
         some = slice(start, start + across)
         if start:

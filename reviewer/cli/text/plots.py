@@ -1,12 +1,10 @@
-"""Intervals drawn in characters, and figures as they are printed beside them."""
+"""Intervals drawn in characters, in tables that fit the terminal."""
 
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from rich.cells import cell_len
-
-from reviewer.cli.printing import table
+from reviewer.cli.printing import table, width_of
 from reviewer.model.text import one_line
 
 _NARROWEST, _WIDEST = 11, 41
@@ -63,7 +61,7 @@ def plotted_table(
 ) -> None:
     """A table with a plot in whatever room is left on the right."""
     columns = zip(header, *(cells for cells, _ in rows), strict=True)
-    used = sum(2 + max(cell_len(one_line(cell)) for cell in column) for column in columns)
+    used = sum(2 + max(width_of(one_line(cell)) for cell in column) for column in columns)
     width = max(_NARROWEST, min(_WIDEST, shutil.get_terminal_size().columns - used - 3))
     drawn = [[*cells, axis.draw(point, width) if point else ""] for cells, point in rows]
     table([*header, axis.heading(width)], drawn, "<".ljust(len(header), ">") + "<")
@@ -73,6 +71,6 @@ def shortened(text: str, most: int) -> str:
     """Cut in the middle, as names that are alike tend to differ at one end."""
     text = one_line(text)
     kept = most - 1
-    while cell_len(text) > most:
+    while width_of(text) > most:
         text, kept = f"{text[: (kept + 1) // 2]}…{text[len(text) - kept // 2 :]}", kept - 1
     return text

@@ -1,0 +1,62 @@
+"""A study's progress and history, as they are printed."""
+
+from collections.abc import Iterable
+
+from reviewer.cli.printing import prose, say, table
+from reviewer.model.text import count, one_line
+from reviewer.review.history import Happening
+from reviewer.review.progress import ReviewerProgress, Status
+from reviewer.store.study import Study
+
+_BAR = 16
+
+
+def print_history(happenings: Iterable[Happening]) -> None:
+    for each in happenings:
+        prose(one_line(each.text), f"{each.entry:>6}  {each.at[:16].replace('T', ' '):<16}  ")
+    say("        Times are UTC, by each machine's own clock.\n", dim=True)
+
+
+def print_status(study: Study, status: Status) -> None:
+    census, rubric = status.census, study.rubric
+    state = (
+        f"{study.packet.holder}'s packet" if study.packet else "unblinded" if status.unblinded else "blind"
+    )
+    say(
+        f"{one_line(study.name)} · {one_line(rubric.name)} rubric, version "
+        f"{one_line(rubric.version)} · {state}",
+        bold=True,
+    )
+    aside = f"{census.empty_runs:,} empty"
+    aside += f", {census.unreviewed_runs:,} unreviewed" if census.unreviewed_runs else ""
+    prose(
+        f"{count(census.runs, 'run')} ({aside}), "
+        f"{count(census.tasks, 'task')}, {count(census.systems, 'system')}; "
+        f"{count(census.items, 'pair' if study.design.pairs else 'item')} to review"
+    )
+    if status.reviewers:
+        say()
+        table(("Reviewer", "Done", "", ""), list(map(_row, status.reviewers)), "<><<")
+    say()
+    for judge, items in status.judges.items():
+        say(f"Model judge {one_line(judge)} has answered {count(items, 'item')}.")
+    say(
+        f"{count(status.judgments, 'judgment')}, {count(status.open_assignments, 'open assignment')}, "
+        f"{count(status.open_disputes, 'open dispute')}, {count(status.ruled_items, 'item')} ruled on"
+    )
+    say(f"Chain head: {status.head}", dim=True)
+
+
+def _row(reviewer: ReviewerProgress) -> tuple[str, ...]:
+    bar = ("━" * (_BAR * reviewer.done // reviewer.total)).ljust(_BAR, "─") if reviewer.total else ""
+    remarks = {
+        f"{reviewer.begun:,} begun": reviewer.begun,
+        "packet out": reviewer.packet == "out",
+        f"practice {reviewer.practice_right} of {reviewer.practice_asked} right": reviewer.practice_asked,
+    }
+    return (
+        reviewer.name,
+        f"{reviewer.done:,} of {reviewer.total:,}",
+        bar,
+        ", ".join(filter(remarks.get, remarks)),
+    )
