@@ -38,13 +38,17 @@ class FileChange:
     body: list[str] = field(default_factory=list)
 
 
-def read_diff(text: str, relative: Callable[[str], str] = str) -> list[FileChange]:
-    """The files of a diff, sorted by path. `relative` is applied to absolute paths."""
+def read_diff(text: str, relative: Callable[[str], str] = str, headings: bool = True) -> list[FileChange]:
+    """The files of a diff, sorted by path. `relative` is applied to absolute paths.
+
+    `headings` name the enclosing function after `@@`, which some tools do and some do not.
+    """
     if "\r" in text and text.count("\r\n") == text.count("\n"):
         text = text.replace("\r\n", "\n")  # the whole diff was saved that way, headers and all
-    changes = _Reader(text.rstrip("\n").split("\n")).read()
+    changes = _Reader(text.rstrip("\n").split("\n"), headings).read()
     for change in changes:
-        change.old, change.new = _paths(change, relative)
+        if change.old or change.new:
+            change.old, change.new = _paths(change, relative)
     return sorted((c for c in changes if c.new or any(map(str.strip, c.body))), key=lambda c: c.new)
 
 
@@ -55,13 +59,6 @@ def draw_diff(changes: Iterable[FileChange]) -> str:
             lines += _header(change)
         lines += change.body
     return "\n".join(lines) + "\n" if lines else ""
-
-
-def drop_hunk_headings(change: FileChange) -> None:
-    """Some tools name the enclosing function after `@@`, and some do not."""
-    for number, line in enumerate(change.body):
-        if line[:2] == "@@" and (hunk := _HUNK.match(line)):
-            change.body[number] = line[: hunk.start(5)]
 
 
 def drop_added_lines(change: FileChange, unwanted: Callable[[str], bool]) -> int:
@@ -76,7 +73,7 @@ def drop_added_lines(change: FileChange, unwanted: Callable[[str], bool]) -> int
         kept = [line for line in lines if line[:1] != "+" or not unwanted(line[1:])]
         lost = len(lines) - len(kept)
         if lines and (hunk := _HUNK.match(lines[0])):
-            old_start, old, new_start, new = (int(number or 1) for number in hunk.groups()[:4])
+            old_start, old, new_start, new = _ranges(hunk)
             kept[0] = _hunk_line(old_start, old, max(0, new_start - gone), max(0, new - lost), hunk[5])
         change.body += kept
         gone += lost
@@ -84,8 +81,9 @@ def drop_added_lines(change: FileChange, unwanted: Callable[[str], bool]) -> int
 
 
 class _Reader:
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: list[str], headings: bool) -> None:
         self.lines = lines
+        self.headings = headings
         self.at = 0
         self.changes = [FileChange()]
 
@@ -142,7 +140,7 @@ class _Reader:
             self._names(change)
 
     def _names(self, change: FileChange) -> None:
-        old, new = (_unquote(_STAMP.split(self.lines[self.at + n][4:], 1)[0].rstrip()) for n in (0, 1))
+        old, new = _named_in(self.lines[self.at]), _named_in(self.lines[self.at + 1])
         # `diff -N` marks an absent file with the epoch, and by an empty range.
         hunk = self._line(self.at + 2)
         change.created |= old == _NO_FILE or (not change.new and hunk.startswith("@@ -0,0 "))
@@ -153,9 +151,9 @@ class _Reader:
         self.at += 2
 
     def _hunk(self, hunk: re.Match[str]) -> None:
-        old_start, old, new_start, new = (int(number or 1) for number in hunk.groups()[:4])
+        old_start, old, new_start, new = _ranges(hunk)
         body, lines, at = self.changes[-1].body, self.lines, self.at + 1
-        body.append(_hunk_line(old_start, old, new_start, new, hunk[5]))
+        body.append(_hunk_line(old_start, old, new_start, new, hunk[5] if self.headings else ""))
         while (old > 0 or new > 0) and at < len(lines):
             line = lines[at] or " "  # an editor has trimmed an empty line of context
             mark = line[0]
@@ -201,6 +199,14 @@ def _note_git_line(change: FileChange, line: str) -> bool:
     return True
 
 
+def _named_in(line: str) -> str:
+    """The path of a `---` or `+++` line, without the time that may follow it."""
+    path = line[4:]
+    if " " in path or "\t" in path:
+        path = _STAMP.split(path, 1)[0]
+    return _unquote(path.rstrip())
+
+
 def _git_names(names: str) -> tuple[str, str] | None:
     if '"' in names and (pair := _QUOTED_PAIR.fullmatch(names)):
         return _unquote(pair[1]), _unquote(pair[2])
@@ -241,6 +247,11 @@ def _quote(path: str) -> str:
     if not _NEEDS_QUOTES.search(path):
         return path
     return '"' + _NEEDS_QUOTES.sub(lambda found: "\\" + (repr(found[0])[-2]), path) + '"'
+
+
+def _ranges(hunk: re.Match[str]) -> tuple[int, int, int, int]:
+    old_start, old, new_start, new, _ = hunk.groups("1")
+    return int(old_start), int(old), int(new_start), int(new)
 
 
 def _hunk_line(old_start: int, old: int, new_start: int, new: int, heading: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reviewer.blinding import cautions
 from reviewer.blinding.boilerplate import trim
-from reviewer.blinding.diffs import drop_hunk_headings, read_diff
+from reviewer.blinding.diffs import read_diff
 from reviewer.blinding.fields import field_text
 from reviewer.blinding.harness_files import FOLDERS, harness_files
 from reviewer.blinding.masking import Masker, Vocabulary
@@ -77,12 +77,11 @@ class Blinder:
 
     def blind(self, run: Run) -> Blinded:
         brief = self._brief(run.task)
-        changes = read_diff(run.diff, lambda path: relative_paths(path, run.work_tree, Counter()))
+        changes = read_diff(
+            run.diff, lambda path: relative_paths(path, run.work_tree, Counter()), self._hunk_headings
+        )
         withheld = tuple(sorted(harness_files(changes, brief)))
         changes = [change for change in changes if change.new not in withheld]
-        if not self._hunk_headings:
-            for change in changes:
-                drop_hunk_headings(change)
 
         given = "\n".join([brief, *(value for _, value in run.context)])
         masker = Masker(self._words, run.work_tree, given, changes, withheld)

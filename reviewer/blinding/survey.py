@@ -15,12 +15,12 @@ Part = Literal["change", "answer", "steps", "reasoning", "hunks", "hunk headings
 COMMENTS = "aacr-bench"
 FEW_VALUES = 12
 _MOST_FIELDS = 2_000
+_HUNK_IN_OLD_FILE = re.compile(r"\n@@ -(?!0,0)")
 _HUNK_HEADING = re.compile(r"\n@@ [-+\d, ]+ @@ \S")
 
 
 @dataclass(slots=True)
 class SystemFacts:
-    runs: int = 0
     parts: set[Part] = field(default_factory=set)  # what at least one of its runs has
     tasks: set[str] = field(default_factory=set)
     details: set[str] = field(default_factory=set)  # the labels of its runs' context
@@ -40,7 +40,9 @@ class Prompt:
 class Survey:
     """Holds small facts only, and the same ones whatever order the runs come in."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_fields: bool = True) -> None:
+        """Fields matter only to the cautions about --show."""
+        self._with_fields = with_fields
         self.systems: dict[str, SystemFacts] = defaultdict(SystemFacts)
         self.names: set[str] = set()
         self.formats: set[str] = set()
@@ -53,19 +55,15 @@ class Survey:
 
     def observe(self, run: Run) -> None:
         system = self.systems[run.system]
-        system.runs += 1
         system.tasks.add(run.task)
-        system.details.update(label for label, _ in run.context)
+        system.details.update(dict(run.context))
         self.names.update((run.system, run.harness, run.model))
         self.formats.add(run.format)
         self.tool_names.update(run.tool_names)
         self._note_parts(run, system.parts)
         self._note_task(run)
-        for name, value in all_fields(run):
-            if name in system.field_runs or len(system.field_runs) < _MOST_FIELDS:
-                system.field_runs[name] += 1
-                if len(values := system.field_values[name]) <= FEW_VALUES:
-                    values.add(hash(str(value)))
+        if self._with_fields:
+            _note_fields(run, system)
 
     def supplied_by_all(self, part: Part, among: Part | None = None) -> bool:
         """Whether every system that has anything to show, or that has `among`, has this part."""
@@ -77,13 +75,13 @@ class Survey:
         if not known and _has_change(run):
             parts.add("change")
             self.tasks_with_changes.add(run.task)
-        if "hunk headings" not in parts and "\n@@ -" in run.diff.replace("\n@@ -0,0", ""):
+        if "hunk headings" not in parts and _HUNK_IN_OLD_FILE.search(run.diff):
             parts.add("hunks")
             if _HUNK_HEADING.search(run.diff):
                 parts.add("hunk headings")
         if run.output.strip():
             parts.add("answer")
-        if any(step.kind != "user" for step in run.steps):
+        if run.steps and any(step.kind != "user" for step in run.steps):
             parts.add("steps")
             if any(step.kind == "reasoning" for step in run.steps):
                 parts.add("reasoning")
@@ -103,6 +101,14 @@ class Survey:
             elif text == held.text:
                 held.shared |= run.system != held.system
                 held.work_tree = max(held.work_tree, run.work_tree)
+
+
+def _note_fields(run: Run, system: SystemFacts) -> None:
+    for name, value in all_fields(run):
+        if name in system.field_runs or len(system.field_runs) < _MOST_FIELDS:
+            system.field_runs[name] += 1
+            if len(values := system.field_values[name]) <= FEW_VALUES:
+                values.add(hash(str(value)))
 
 
 def _has_change(run: Run) -> bool:

@@ -12,6 +12,23 @@ from reviewer.model.run import Status
 RunState = ItemState | Literal["unpaired"]
 
 
+class RunLabel(NamedTuple):
+    id: str
+    task: str
+    system: str
+
+
+class SystemCount(NamedTuple):
+    system: str
+    runs: int
+    empty: int
+    failed: int  # ended in any way but `ok`
+    repeated: int  # further attempts at a task
+    missing: int  # tasks that it has no run for
+    unreviewed: int  # came without content
+    unpaired: int
+
+
 class Identity(NamedTuple):
     id: str
     task: str

@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from reviewer.key.identity import Blinding, Identity, Intake
+from reviewer.key.identity import Blinding, Identity, Intake, RunLabel, SystemCount
 from reviewer.key.originals import pack_run, unpack_run
 from reviewer.key.schema import KEY_FORMAT
 from reviewer.model.errors import ReviewerError
@@ -46,6 +46,7 @@ _SEALED = {
     "blindings": "run, state",
     "items": "code, place, run",
 }
+_UNPAIRED = "state = 'open' AND id NOT IN (SELECT run FROM items WHERE batch <= ?1)"
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=str)
 
 
@@ -106,13 +107,27 @@ class Key:
         self.database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, _ENCODER.encode(value))
 
     def identities(self) -> dict[str, Identity]:
-        unpaired = "state = 'open' AND id NOT IN (SELECT run FROM items WHERE batch <= ?1)"
         rows = self.database.rows(
-            f"SELECT {_IDENTITY}, runs.batch, iif({unpaired}, 'unpaired', state), extras, changes "
+            f"SELECT {_IDENTITY}, runs.batch, iif({_UNPAIRED}, 'unpaired', state), extras, changes "
             "FROM runs JOIN blindings ON run = id WHERE runs.batch <= ?1",
             self.batches,
         )
         return {row[0]: Identity._make(row) for row in rows}
+
+    def labels(self) -> list[RunLabel]:
+        rows = self.database.rows("SELECT id, task, system FROM runs WHERE batch <= ?", self.batches)
+        return list(map(RunLabel._make, rows))
+
+    def count_systems(self) -> list[SystemCount]:
+        rows = self.database.rows(
+            "SELECT system, count(*), sum(state = 'empty'), sum(status != 'ok'), "
+            "count(*) - count(DISTINCT task), "
+            "(SELECT count(*) FROM tasks WHERE batch <= ?1) - count(DISTINCT task), "
+            f"sum(state = 'unreviewed'), sum({_UNPAIRED}) "
+            "FROM runs JOIN blindings ON run = id WHERE runs.batch <= ?1 GROUP BY system ORDER BY system",
+            self.batches,
+        )
+        return list(map(SystemCount._make, rows))
 
     def runs_by_item(self) -> dict[str, list[str]]:
         """The id of each item's run; for a pair, `a` and then `b`."""

@@ -1,22 +1,22 @@
 """Bringing more runs into a study under way."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
 from reviewer.blinding.plan import PlanItem
 from reviewer.key.gaps import note_gaps
-from reviewer.key.identity import Identity
+from reviewer.key.identity import RunLabel
 from reviewer.key.key import Key, note_key_read
 from reviewer.model.item import Section
 from reviewer.model.text import count, listed
 from reviewer.organise.audit import run_audit
 from reviewer.organise.building import Recipe, blind_unpaired, blinder_for, build_items, choose_recipes
-from reviewer.organise.gathering import Gathered, Progress, RunLabel, Sources, draw, gather
+from reviewer.organise.gathering import Gathered, Progress, Sources, draw, gather
 from reviewer.organise.planning import Roster, deal, shuffle_in
 from reviewer.organise.reblind import is_frozen, rebuild_items
-from reviewer.organise.summary import Summary, census_of, count_systems, loads_of
+from reviewer.organise.summary import Summary, census_of, loads_of
 from reviewer.store.study import Study
 
 
@@ -33,7 +33,7 @@ def add_runs(study: Study, key: Key, sources: Sources, progress: Progress, dry_r
         # only once the study's log names it, so a kill between the two commits changes nothing.
         with ExitStack() as later, key.transaction():
             key.begin_batch(study)
-            earlier = key.identities()
+            earlier = key.labels()
             gathered = gather(key, sources, progress)
             later.enter_context(study.transaction())
             if gathered.labels:
@@ -57,14 +57,13 @@ def add_runs(study: Study, key: Key, sources: Sources, progress: Progress, dry_r
 
 
 def _build(
-    study: Study, key: Key, gathered: Gathered, earlier: Mapping[str, Identity], progress: Progress
+    study: Study, key: Key, gathered: Gathered, earlier: Sequence[RunLabel], progress: Progress
 ) -> Gathered:
     frozen, briefs = is_frozen(study), key.task_briefs()
     reworded = [
         task for task in key.task_codes() if gathered.briefs.get(task) not in (None, briefs.get(task))
     ]
-    labels = [RunLabel(run.id, run.task, run.system) for run in earlier.values()]
-    recipes = choose_recipes(key, gathered, labels, study.design.pairs)
+    recipes = choose_recipes(key, gathered, earlier, study.design.pairs)
     blinder = blinder_for(key, gathered.survey, key.task_briefs(), study.revisions.at(1))
     note_gaps(key, blinder.gaps)
     prompts = _prompts_in_use(study, recipes)
@@ -76,7 +75,7 @@ def _build(
     joining_begun = _extend_plan(study, key, items, set(prompts))
     study.hide_order_of_arrival()
 
-    late = sorted({label.system for label in gathered.labels} - {label.system for label in labels})
+    late = sorted({label.system for label in gathered.labels} - {label.system for label in earlier})
     late = late if frozen else []
     warnings = [*blinder.warnings, *_cautions(study, late, joining_begun)]
     if reworded:
@@ -136,7 +135,7 @@ def _cautions(study: Study, late_systems: Sequence[str], joining_begun: int) -> 
 
 
 def _summarise(study: Study, key: Key, gathered: Gathered) -> Summary:
-    systems = count_systems(key.identities().values())
+    systems = key.count_systems()
     census = census_of(study, systems, study.design.guess)
     rubric, new_runs = study.rubric.name, len(gathered.labels)
     return Summary(

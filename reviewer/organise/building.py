@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from reviewer.blinding.codes import draw_codes, draw_task_codes
@@ -9,13 +10,13 @@ from reviewer.blinding.items import Blinded, Blinder, BlindOptions
 from reviewer.blinding.pairs import choose_pairs
 from reviewer.blinding.plan import PlanItem
 from reviewer.blinding.survey import Survey
-from reviewer.key.identity import Blinding
+from reviewer.key.identity import Blinding, RunLabel
 from reviewer.key.key import Key
 from reviewer.key.originals import unpack_run, unpacked_size
 from reviewer.model.item import Item, Section, Side, make_item
 from reviewer.model.rubric import Rubric
-from reviewer.model.run import Task
-from reviewer.organise.gathering import Gathered, Progress, RunLabel, draw
+from reviewer.model.run import Run, Task
+from reviewer.organise.gathering import Gathered, Progress, draw
 from reviewer.organise.parallel import in_batches, in_parallel
 from reviewer.store.items import ItemRows, item_rows
 from reviewer.store.study import Study
@@ -31,8 +32,13 @@ class Recipe(NamedTuple):
     runs: Sequence[RunLabel]
 
 
-_Batch = list[tuple[Recipe, list[bytes]]]  # with each run's packed original
-_Built = tuple[ItemRows, list[Blinding], str]  # with its system, or "A|B"
+_Job = tuple[str, str, list[bytes]]  # an item's code, its task's code, and its runs as the key packed them
+
+
+class _Built(NamedTuple):
+    items: list[ItemRows]
+    blindings: list[Blinding]
+    unseen: list[str]  # the codes of items that go to nobody
 
 
 def blinder_for(key: Key, survey: Survey, briefs: Mapping[str, Task], first_rubric: Rubric) -> Blinder:
@@ -77,36 +83,41 @@ def build_items(
 ) -> list[PlanItem]:
     """Store the items, and give those that can be reviewed. `frozen_tasks` has prompts already in use."""
 
-    def build(batch: _Batch) -> list[_Built]:
-        built = []
-        for (code, task, runs), packed in batch:
-            blinded = [blinder.blind(unpack_run(each)) for each in packed]
-            prompt = (frozen_tasks or {}).get(task)
-            item = assemble(
-                code, task, blinder.task_sections(runs[0].task) if prompt is None else prompt, blinded
-            )
-            changes = [_blinding(run, each) for run, each in zip(runs, blinded, strict=True)]
-            built.append((item_rows(item), changes, "|".join(run.system for run in runs)))
-        return built
-
-    reviewable, done = [], 0
-    loaded = ((recipe, [key.packed_run(run.id) for run in recipe.runs]) for recipe in recipes)
-    for built in in_parallel(build, in_batches(loaded, lambda each: sum(map(unpacked_size, each[1])))):
-        study.items.put(rows for rows, _, _ in built)
-        key.put_blindings(change for _, changes, _ in built for change in changes)
-        for (head, _), _, system in built:
-            if head.state == "open":
-                reviewable.append(PlanItem(head.code, head.task, system))
-        done += len(built)
+    build = partial(_build, blinder, frozen_tasks or {})
+    jobs = ((code, task, [key.packed_run(run.id) for run in runs]) for code, task, runs in recipes)
+    unseen, done = set(), 0
+    for built in in_parallel(build, in_batches(jobs, lambda job: sum(map(unpacked_size, job[2])))):
+        study.items.put(built.items)
+        key.put_blindings(built.blindings)
+        unseen.update(built.unseen)
+        done += len(built.items)
         progress("Blinding", done, len(recipes))
-    return reviewable
+    return [
+        PlanItem(code, task, "|".join([run.system for run in runs]))
+        for code, task, runs in recipes
+        if code not in unseen
+    ]
+
+
+def _build(blinder: Blinder, frozen_tasks: Mapping[str, Sequence[Section]], jobs: list[_Job]) -> _Built:
+    built = _Built([], [], [])
+    for code, task, packed in jobs:
+        runs = list(map(unpack_run, packed))
+        blinded = list(map(blinder.blind, runs))
+        prompt = frozen_tasks[task] if task in frozen_tasks else blinder.task_sections(runs[0].task)
+        item = assemble(code, task, prompt, blinded)
+        built.items.append(item_rows(item))
+        built.blindings.extend(map(_blinding, runs, blinded))
+        if item.state != "open":
+            built.unseen.append(code)
+    return built
 
 
 def blind_unpaired(key: Key, blinder: Blinder, labels: Sequence[RunLabel], recipes: Sequence[Recipe]) -> None:
     """A run with no rival is in no item, but is still counted."""
     paired = {run.id for recipe in recipes for run in recipe.runs}
-    alone = [label for label in labels if label.id not in paired]
-    key.put_blindings([_blinding(label, blinder.blind(key.run(label.id))) for label in alone])
+    alone = (key.run(label.id) for label in labels if label.id not in paired)
+    key.put_blindings(_blinding(run, blinder.blind(run)) for run in alone)
 
 
 def assemble(code: str, task: str, task_sections: Sequence[Section], runs: Sequence[Blinded]) -> Item:
@@ -122,5 +133,5 @@ def assemble(code: str, task: str, task_sections: Sequence[Section], runs: Seque
     return make_item(code, task, (*task_sections, *sorted(sided, key=lambda section: section.stage)))
 
 
-def _blinding(run: RunLabel, blinded: Blinded) -> Blinding:
+def _blinding(run: Run, blinded: Blinded) -> Blinding:
     return Blinding(run.id, blinded.state, blinded.masked, blinded.withheld)

@@ -4,10 +4,9 @@ import random
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from reviewer.blinding.survey import Survey
-from reviewer.key.identity import Intake
+from reviewer.key.identity import Intake, RunLabel
 from reviewer.key.key import Key
 from reviewer.key.originals import pack_run, unpack_run
 from reviewer.model.errors import ReviewerError
@@ -33,12 +32,6 @@ class Sources:
     tasks: Path | None = None
 
 
-class RunLabel(NamedTuple):
-    id: str
-    task: str
-    system: str
-
-
 @dataclass(frozen=True)
 class Gathered:
     labels: list[RunLabel]  # of the new runs
@@ -54,7 +47,7 @@ def draw(key: Key, purpose: str) -> random.Random:
 
 
 def survey_of(key: Key, run_ids: Sequence[str], progress: Progress) -> Survey:
-    survey = Survey()
+    survey = Survey(with_fields=bool(key.get("show")))
     for done, run_id in enumerate(run_ids):
         progress("Surveying", done, len(run_ids))
         survey.observe(key.run(run_id))

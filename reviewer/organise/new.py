@@ -18,7 +18,7 @@ from reviewer.organise.gathering import Progress, Sources, draw, gather, no_prog
 from reviewer.organise.planning import Roster, deal, start_lists
 from reviewer.organise.practice import read_practice, store_practice
 from reviewer.organise.rubric_fit import check_fit, fitting_rubric
-from reviewer.organise.summary import Summary, census_of, count_systems, loads_of
+from reviewer.organise.summary import Summary, census_of, loads_of
 from reviewer.readers.documents.loading import load_checked
 from reviewer.readers.rubrics.loading import load_rubric
 from reviewer.review.people import login_name
@@ -116,7 +116,7 @@ def _fill(
     intake = replace(
         gathered.intake, warnings=[*blinder.warnings, *_about_protocol(key, gathered.survey.systems)]
     )
-    systems = count_systems(key.identities().values())
+    systems = key.count_systems()
     census = census_of(study, systems, design.guess)
     opening = {"design": vars(design), "roster": vars(roster), "census": vars(census)}
     study.seal(

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from reviewer.blinding.plan import PlanItem, deal_tasks, order_items
 from reviewer.model.item import Stage
-from reviewer.review.submit import update_progress
+from reviewer.review.progress import update_progress
+from reviewer.store.indexes import indexed_afterwards
 from reviewer.store.study import Design, Study
 
 
@@ -55,7 +56,8 @@ def start_lists(
     study: Study, shares: Mapping[str, Sequence[PlanItem]], design: Design, first: Stage, rng: random.Random
 ) -> None:
     lists = (order_items(name, items, design.order, rng, design.pairs) for name, items in shares.items())
-    study.assignments.add((assignment for listed in lists for assignment in listed), first)
+    with indexed_afterwards(study.database, "assignments"):
+        study.assignments.add((assignment for listed in lists for assignment in listed), first)
 
 
 def shuffle_in(

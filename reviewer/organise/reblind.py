@@ -8,7 +8,7 @@ from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
 from reviewer.organise.audit import Audit, run_audit
 from reviewer.organise.building import Recipe, blinder_for, build_items
-from reviewer.organise.gathering import Progress, RunLabel, survey_of
+from reviewer.organise.gathering import Progress, survey_of
 from reviewer.organise.practice import store_practice
 from reviewer.store.study import Study
 
@@ -39,7 +39,7 @@ def reblind(study: Study, key: Key, words: Sequence[str], progress: Progress) ->
 
 def rebuild_items(study: Study, key: Key, survey: Survey, progress: Progress) -> None:
     """Under the codes that they already have."""
-    labels = {run.id: RunLabel(run.id, run.task, run.system) for run in key.identities().values()}
+    labels = {label.id: label for label in key.labels()}
     runs = key.runs_by_item()
     heads = [head for head in study.items.heads() if head.state == "open"]
     recipes = [Recipe(head.code, head.task, [labels[run] for run in runs[head.code]]) for head in heads]

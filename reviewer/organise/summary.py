@@ -1,24 +1,12 @@
 """What became of the runs that were read."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from reviewer.key.identity import Identity, Intake
+from reviewer.key.identity import Intake, SystemCount
 from reviewer.organise.audit import Audit
 from reviewer.store.study import Census, Study
-
-
-class SystemCount(NamedTuple):
-    system: str
-    runs: int
-    empty: int
-    failed: int  # ended in any way but `ok`
-    repeated: int  # further attempts at a task
-    missing: int  # tasks that it has no run for
-    unreviewed: int  # came without content
-    unpaired: int
 
 
 @dataclass(frozen=True)
@@ -47,29 +35,6 @@ class Summary:
             "already_read": self.already_read,
             "audit": self.audit.verdict if self.audit else None,
         }
-
-
-def count_systems(runs: Iterable[Identity]) -> list[SystemCount]:
-    by_system = defaultdict(list)
-    for run in runs:
-        by_system[run.system].append(run)
-    every_task = {run.task for own in by_system.values() for run in own}
-    rows = []
-    for system, own in sorted(by_system.items()):
-        tasks, states = len({run.task for run in own}), [run.state for run in own]
-        rows.append(
-            SystemCount(
-                system,
-                runs=len(own),
-                empty=states.count("empty"),
-                failed=sum(run.status != "ok" for run in own),
-                repeated=len(own) - tasks,
-                missing=len(every_task) - tasks,
-                unreviewed=states.count("unreviewed"),
-                unpaired=states.count("unpaired"),
-            )
-        )
-    return rows
 
 
 def census_of(study: Study, systems: Sequence[SystemCount], guess: bool) -> Census:

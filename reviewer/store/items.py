@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.hashing import digest
@@ -11,20 +10,15 @@ from reviewer.store.database import Database
 
 _HEAD = "SELECT code, task, sha256, state, forfeit FROM items"
 
-
-class ItemRows(NamedTuple):
-    """An item ready to store: plain tuples, which also cross between processes quickly."""
-
-    head: ItemHead
-    sections: list[tuple[object, ...]]
+# An item ready to store, as its row and its sections' rows: plain tuples cross between processes quickly.
+ItemRows = tuple[tuple[object, ...], list[tuple[object, ...]]]
 
 
 def item_rows(item: Item) -> ItemRows:
-    sections: list[tuple[object, ...]] = [
+    return tuple(item.head), [
         (item.code, place, s.title, s.kind, s.stage, s.side, _landmarks_text(s), s.text)
         for place, s in enumerate(item.sections)
     ]
-    return ItemRows(item.head, sections)
 
 
 class Items:
