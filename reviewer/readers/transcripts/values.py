@@ -73,6 +73,8 @@ def text_of(content: object) -> str:
         kind = string_at(content, "type").removeprefix("input_").removesuffix("_url")
         if kind in _MEDIA or "inlineData" in content:
             return _MEDIA.get(kind, "[file]")
+        if kind in ("text", "output_text") and content.get("text") is None:
+            return ""
         if kind == "refusal":
             return string_at(content, "refusal")
     return json.dumps(content, ensure_ascii=False)

@@ -248,6 +248,11 @@ def test_an_opencode_subtask_is_the_prompt_and_a_structured_reply_the_answer(tmp
     assert findings.notices["the session of an opencode subagent is a run of its own"] == 1
 
 
+def test_a_text_part_that_is_null_says_nothing(tmp_path):
+    parts = [{"type": "text", "text": None}, {"type": "text", "text": story.ANSWER}]
+    assert read_one(tmp_path, {"run.json": [{"role": "assistant", "content": parts}]}).output == story.ANSWER
+
+
 def test_the_last_turn_of_a_chat_may_be_in_its_response(tmp_path):
     *messages, last = examples.chat_messages()
     run = read_one(
