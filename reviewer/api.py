@@ -1,6 +1,7 @@
 """The public Python API: a study's results as plain lists and dictionaries. It never changes a study."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -30,15 +31,18 @@ class Study:
 
     def records(self, *, anonymous: bool = False, fields: Sequence[str] = ()) -> list[dict[str, Any]]:
         """The lines of `reviewer export`."""
-        return list(self._records(anonymous, fields))
+        with self._records(anonymous, fields) as records:
+            return list(records)
 
     def rows(self, *, anonymous: bool = False, fields: Sequence[str] = ()) -> list[dict[str, Any]]:
         """A flat row for each run or pair, with the columns of `reviewer export --format csv`."""
-        return list(items_table(self._records(anonymous, fields)).rows)
+        with self._records(anonymous, fields) as records:
+            return list(items_table(records).rows)
 
     def answers(self, *, anonymous: bool = False) -> list[dict[str, Any]]:
         """A flat row for each reviewer's answer, with the columns of `reviewer export --long`."""
-        return list(answers_table(self._records(anonymous, ())).rows)
+        with self._records(anonymous, ()) as records:
+            return list(answers_table(records).rows)
 
     def agreement(self, *, full: bool = False) -> dict[str, Any]:
         """What `reviewer agreement --json` prints."""
@@ -56,9 +60,10 @@ class Study:
             with Key.open(study, self._key) as key:
                 return compare_study(study, key, by, judge).to_json()
 
-    def _records(self, anonymous: bool, fields: Sequence[str]) -> Records:
+    @contextmanager
+    def _records(self, anonymous: bool, fields: Sequence[str]) -> Iterator[Records]:
         with Stored.open(self._path) as study, unblinded_key(study, self._key) as key:
-            return Records(
+            yield Records(
                 study, key, anonymous=anonymous, fields=[fields] if isinstance(fields, str) else fields
             )
 

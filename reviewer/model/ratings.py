@@ -26,3 +26,6 @@ class RatingsTable:
     assumed: tuple[str, ...] = ()  # in words, what was inferred for want of a rubric
     # Other columns, by name and then by item. They count for nothing, unless --by asks for one.
     other_columns: dict[str, dict[str, str]] | None = None
+
+    def place_of(self, rating: Rating) -> str:
+        return f"{self.source}, row {rating.row}" if rating.row else self.source

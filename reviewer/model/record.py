@@ -1,7 +1,6 @@
 """What people and models said: the values that go into a study's log."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from reviewer.model.item import Side, Stage
@@ -15,6 +14,14 @@ CLOSING_FLAGS = ("broken", "conflict")
 
 # Why an answer is not independent; one with no mark is. `after-lock`: a later stage was already open.
 Mark = Literal["after-ruling", "after-adjudicating", "after-unblinding", "after-lock", "third-opinion"]
+# Where an answer has several marks, the first of these is given as the reason.
+MARKS_IN_WORDS: dict[Mark, str] = {
+    "third-opinion": "asked for because of a dispute",
+    "after-unblinding": "given after unblinding",
+    "after-ruling": "given after a ruling on the item",
+    "after-adjudicating": "given after seeing the item as adjudicator",
+    "after-lock": "given after a later stage had opened",
+}
 
 Basis = Literal[
     "unanimous",
@@ -28,6 +35,9 @@ Basis = Literal[
     "empty-run",
 ]
 
+# With these, an answer stands and nothing more is awaited.
+SETTLED: tuple[Basis, ...] = ("unanimous", "within-tolerance", "single", "ruling")
+
 
 class LineNote(NamedTuple):
     section: str  # its title
@@ -38,12 +48,11 @@ class LineNote(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Sheet:
+class Sheet(NamedTuple):
     """What one person has filled in for one stage of one item, submitted or not."""
 
-    answers: Mapping[str, Answer] = field(default_factory=dict)
-    notes: Mapping[str, str] = field(default_factory=dict)  # by criterion; "" is the item as a whole
+    answers: Mapping[str, Answer] = {}
+    notes: Mapping[str, str] = {}  # by criterion; "" is the item as a whole
     line_notes: tuple[LineNote, ...] = ()
     flag: Flag = ""
     seconds: float = 0.0

@@ -9,8 +9,8 @@ from reviewer.model.rubric import Rubric
 from reviewer.model.rubric_document import rubric_from
 from reviewer.organise.planning import Roster
 from reviewer.organise.rubric_fit import check_fit
+from reviewer.review.progress import is_locked, update_progress
 from reviewer.review.queue import refresh_disputes
-from reviewer.review.submit import is_locked, update_progress
 from reviewer.store.entries import event
 from reviewer.store.study import Study
 
@@ -57,7 +57,7 @@ def amend(study: Study, rubric: Rubric, reason: str = "", dry_run: bool = False)
         study.log.append(event("rubric", {"rubric": rubric.document, "reason": reason, **changes}))
         slots = study.assignments.all()
         update_progress(study, slots)
-        refresh_disputes(study, everything=True)
+        refresh_disputes(study, study.log.items_answered_after(0))
         due_before = {(slot.reviewer, slot.item): slot.due for slot in slots}
         again = [
             (s, s.due) for s in study.assignments.all() if s.due and s.due != due_before[s.reviewer, s.item]

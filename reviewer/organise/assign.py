@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from reviewer.blinding.plan import PlanItem
 from reviewer.model.errors import ReviewerError
@@ -60,7 +61,6 @@ def assign(study: Study, request: Request) -> Reassigned:
         if result.given or result.taken or changed != roster:
             moves = {"given": result.given, "taken": result.taken, "third_opinion": request.third_opinion}
             study.seal("assigned", {"roster": vars(changed), **moves})
-            refresh_disputes(study, everything=True)
         result.repack = [name for name in result.given | result.taken if _holds_packet(study, name)]
         return result
 
@@ -129,6 +129,8 @@ class _Desk:
             self.study.assignments.reorder(name, [slot.item for slot in self.study.assignments.of(name)])
         for name, items in self.giving.items():
             shuffle_in(self.study, name, items, self.rng)
+        moved = [*chain(*self.taking.values()), *(item.code for item in chain(*self.giving.values()))]
+        refresh_disputes(self.study, moved)
         given = {name: len(items) for name, items in self.giving.items()}
         return Reassigned(given, {name: len(codes) for name, codes in self.taking.items() if codes})
 
@@ -159,8 +161,7 @@ class _Desk:
 
 
 def _ask_third_opinions(study: Study, takers: Sequence[str], result: Reassigned) -> None:
-    refresh_disputes(study, everything=True)
-    seen, assigned = _items_seen(study), study.assignments.reviewers_by_item()
+    seen, assigned = _items_seen(study), study.assignments.panels()
     load = Counter({name: study.assignments.unfinished(name) for name in takers})
     asked: dict[str, list[PlanItem]] = defaultdict(list)
     for dispute in open_disputes(study):
@@ -174,6 +175,7 @@ def _ask_third_opinions(study: Study, takers: Sequence[str], result: Reassigned)
     for name, items in asked.items():
         shuffle_in(study, name, items, random.Random(), third_opinion=True)
         result.given[name] = result.given.get(name, 0) + len(items)
+    refresh_disputes(study, [item.code for item in chain(*asked.values())])
 
 
 def _items_seen(study: Study) -> dict[str, set[str]]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +11,12 @@ from reviewer.key.key import Key, key_at_hand, note_key_read
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.item import STAGES, ItemHead, Stage
 from reviewer.model.ratings import Rating, RatingsTable
-from reviewer.model.record import CLOSING_FLAGS, Role, Sheet
+from reviewer.model.record import CLOSING_FLAGS, Judgment, Role, Sheet
 from reviewer.model.revisions import Revisions
 from reviewer.organise.gathering import Progress
 from reviewer.readers.ratings.row_faults import RowFaults
 from reviewer.review.opinions import unsuperseded
+from reviewer.review.progress import own_judgments
 from reviewer.review.queue import refresh_disputes
 from reviewer.review.rulings import record_ruling
 from reviewer.review.sheets import gaps
@@ -78,8 +79,7 @@ def import_ratings(
                 for group in batch:
                     _import_rulings(study, table, group, consensus, tally)
             else:
-                changed = (_submission(study, revisions, role, group, tally) for group in batch)
-                record_judgments(study, role, filter(None, changed), revision=revisions.number, imported=True)
+                _import_judgments(study, revisions, role, batch, tally)
         if tally.recorded:
             if used_key:
                 note_key_read(study, "import")
@@ -98,7 +98,7 @@ def _grouped(
         first = group.setdefault(rating.criterion, rating)
         if first.answer != rating.answer:
             cause = f"it gives another answer than row {first.row} for the same item, rater and criterion"
-            raise ReviewerError(cause, "Keep one of the two.", _place(table, rating))
+            raise ReviewerError(cause, "Keep one of the two.", table.place_of(rating))
     ordered = sorted(groups, key=lambda group: (STAGES.index(group[0]), group[1].code, group[2]))
     return [_Group(*group, list(groups[group].values())) for group in ordered]
 
@@ -111,7 +111,7 @@ def _refuse_rival_rulings(
         first = rulings.setdefault((items[rating.item].code, rating.criterion), rating)
         if first.answer != rating.answer:
             cause = f"it rules otherwise than row {first.row}, on the same item and criterion"
-            raise ReviewerError(cause, "Keep the ruling that is to stand.", _place(table, rating))
+            raise ReviewerError(cause, "Keep the ruling that is to stand.", table.place_of(rating))
 
 
 def _batches(groups: Sequence[_Group]) -> Iterator[tuple[int, list[_Group]]]:
@@ -121,19 +121,26 @@ def _batches(groups: Sequence[_Group]) -> Iterator[tuple[int, list[_Group]]]:
             yield start, list(batch)
 
 
+def _import_judgments(
+    study: Study, revisions: Revisions, role: Role, groups: Sequence[_Group], tally: Imported
+) -> None:
+    own = own_judgments(study, role, [(group.author, group.item.code) for group in groups])
+    changed = (_submission(revisions, group, own[group.author, group.item.code], tally) for group in groups)
+    record_judgments(study, role, list(filter(None, changed)), revision=revisions.number, imported=True)
+
+
 def _submission(
-    study: Study, revisions: Revisions, role: Role, group: _Group, tally: Imported
+    revisions: Revisions, group: _Group, own: Sequence[Judgment], tally: Imported
 ) -> Submission | None:
     """None if it is on the record already."""
     stage, item, author, rows = group
-    own = unsuperseded(study.log.judgments(role, author=author, item=item.code))
-    earlier = [still_standing(j.sheet, j.revision, revisions) for j in own if j.stage == stage]
+    earlier = [still_standing(j.sheet, j.revision, revisions) for j in unsuperseded(own) if j.stage == stage]
     # A table may answer only some criteria; the author's other answers carry over.
     carried = earlier[0] if len(earlier) == 1 and earlier[0].flag not in CLOSING_FLAGS else Sheet()
     answers = {**carried.answers, **{row.criterion: row.answer for row in rows}}
     notes = {**carried.notes, **{row.criterion: row.note for row in rows if row.note}}
     sheet = Sheet(answers, notes, carried.line_notes, carried.flag)
-    if [replace(each, seconds=0.0) for each in earlier] == [sheet]:
+    if [each._replace(seconds=0.0) for each in earlier] == [sheet]:
         tally.unchanged.add((author, item.code))
         return None
     lacking = [gap.needs for gap in gaps(revisions.by_stage[stage], sheet)]
@@ -173,7 +180,7 @@ def _import_rulings(
                 imported=True,
             )
         except ReviewerError as error:
-            raise error.at(_place(table, row)) from None
+            raise error.at(table.place_of(row)) from None
         tally.recorded.add(ruling.id)
         if ruling.supersedes:
             tally.revised.add(ruling.id)
@@ -188,7 +195,7 @@ def _find_people(study: Study, table: RatingsTable, role: Role, faults: RowFault
                 raise ReviewerError(f'"{name}" is a judge that `reviewer judge` ran', "Use another name.")
             people[rating.rater] = name
         except ReviewerError as error:
-            faults.add(rating.row, ReviewerError(error.cause, error.cure, _place(table, rating)))
+            faults.add(rating.row, ReviewerError(error.cause, error.cure, table.place_of(rating)))
     return people
 
 
@@ -217,7 +224,7 @@ def _find_items(
     for rating in unknown:
         suggestion = did_you_mean(rating.item, list(by_code)[:5000]) if rating is unknown[0] else ""
         cause = f'the study has no item "{rating.item}"'
-        faults.add(rating.row, ReviewerError(cause, suggestion + cure, _place(table, rating)))
+        faults.add(rating.row, ReviewerError(cause, suggestion + cure, table.place_of(rating)))
     return found, bool(by_run)
 
 
@@ -227,7 +234,3 @@ def _first_rows(table: RatingsTable, name_in: Callable[[Rating], str]) -> list[R
     for rating in table.ratings:
         first.setdefault(name_in(rating), rating)
     return list(first.values())
-
-
-def _place(table: RatingsTable, rating: Rating) -> str:
-    return f"{table.source}, row {rating.row}"

@@ -1,17 +1,17 @@
 """Taking returned packets in. Entries keep their ids, so order and repetition change no answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.record import Judgment, Ruling
+from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer
-from reviewer.review.opinions import opinion_of
+from reviewer.review.progress import update_progress
 from reviewer.review.queue import refresh_disputes
-from reviewer.review.standing import standing_of
-from reviewer.review.submit import update_progress
-from reviewer.store.database import is_database
+from reviewer.review.standing import Standings
+from reviewer.store.database import is_database, pages
 from reviewer.store.entries import Entry, event, judgments_from, ruling_from
 from reviewer.store.integrity import check_record
 from reviewer.store.study import Packet, Study
@@ -37,18 +37,16 @@ class Clash(NamedTuple):
 def merge(study: Study, files: Sequence[Path]) -> tuple[list[Merged], list[Clash]]:
     """All the files or none."""
     with study.transaction():
-        results, touched = [], set()
+        results, judged, touched = [], set(), set()
         for file in files:
             result, entries = _merge_one(study, file)
             results.append(result)
-            touched |= {
-                (entry.item, entry.author) for entry in entries if entry.kind in ("judgment", "ruling")
-            }
-        slots = (study.assignments.get(author, code) for code, author in touched)
-        update_progress(study, [slot for slot in slots if slot])
+            judged |= {(entry.author, entry.item) for entry in entries if entry.kind == "judgment"}
+            touched |= {entry.item for entry in entries if entry.kind in ("judgment", "ruling")}
+        update_progress(study, filter(None, (study.assignments.get(*each) for each in sorted(judged))))
         if any(result.new for result in results):
             refresh_disputes(study)
-        return results, sorted({clash for code, author in touched for clash in _clashes(study, code, author)})
+        return results, sorted(_clashes(study, touched, judged))
 
 
 def _merge_one(study: Study, file: Path) -> tuple[Merged, list[Entry]]:
@@ -64,9 +62,8 @@ def _merge_one(study: Study, file: Path) -> tuple[Merged, list[Entry]]:
             raise ReviewerError(cause, "Nothing was merged. Name that study instead.", str(file))
         try:
             label = _check_packet(study, packet)
-            own = _own_entries(study, packet, label)
-            new = [entry for entry in own if study.log.find(entry.id) is None]
-            outdated = len({e.item for e in new if _check_entry(study, e) < study.revisions.number})
+            (own, new), revisions = _own_entries(study, packet, label), study.revisions
+            outdated = len({e.item for e in new if _check_entry(study, revisions, e) < revisions.number})
         except ReviewerError as error:
             raise ReviewerError(error.cause, _ASK_AGAIN, str(file)) from None
     kind = _MAY_BRING[label.role][0]
@@ -101,23 +98,30 @@ def _check_packet(study: Study, packet: Study) -> Packet:
     return label
 
 
-def _own_entries(study: Study, packet: Study, label: Packet) -> list[Entry]:
-    """What the holder said. A packet speaks for nobody else."""
-    own = []
-    for _, entry, _ in packet.log.walk():
-        known = study.log.find(entry.id)
-        if entry.kind in _MAY_BRING[label.role] and (entry.author, entry.role) == (label.holder, label.role):
-            if known not in (None, entry):
-                raise ReviewerError(f"its {entry.kind} on {entry.item} differs from the one on the record")
-            own.append(entry)
-        elif entry.kind in ("judgment", "ruling") and known is None:
-            raise ReviewerError(f"it holds a {entry.kind} on {entry.item} that is not {label.holder}'s")
-    return own
+def _own_entries(study: Study, packet: Study, label: Packet) -> tuple[list[Entry], list[Entry]]:
+    """What the holder said, and how much of that is new. A packet speaks for nobody else."""
+    own, new = [], []
+    for page in pages(entry for _, entry, _ in packet.log.walk()):
+        known = study.log.find([entry.id for entry in page])
+        for entry in page:
+            if entry.kind in _MAY_BRING[label.role] and (entry.author, entry.role) == (
+                label.holder,
+                label.role,
+            ):
+                own.append(entry)
+                if entry.id not in known:
+                    new.append(entry)
+                elif known[entry.id] != entry:
+                    raise ReviewerError(
+                        f"its {entry.kind} on {entry.item} differs from the one on the record"
+                    )
+            elif entry.kind in ("judgment", "ruling") and entry.id not in known:
+                raise ReviewerError(f"it holds a {entry.kind} on {entry.item} that is not {label.holder}'s")
+    return own, new
 
 
-def _check_entry(study: Study, entry: Entry) -> int:
+def _check_entry(study: Study, revisions: Revisions, entry: Entry) -> int:
     """Refuse what the screens could not have written. Gives the rubric revision that it was said under."""
-    revisions = study.revisions
     try:
         if entry.kind not in ("judgment", "ruling"):
             return revisions.number if entry.data else 0
@@ -144,10 +148,12 @@ def _check_entry(study: Study, entry: Entry) -> int:
     return said.revision
 
 
-def _clashes(study: Study, code: str, author: str) -> list[Clash]:
-    own = study.log.judgments(author=author, item=code)
-    found = [Clash(code, author)] if opinion_of(author, own, study.revisions).clashing else []
-    if study.log.count("ruling", item=code) > 1:
-        splits = standing_of(study, code).disputes.values()
-        found += [Clash(code, "adjudicators") for split in splits if split.why == "rulings-clash"]
-    return found
+def _clashes(study: Study, items: Collection[str], judged: Collection[tuple[str, str]]) -> Iterator[Clash]:
+    """`judged` has the author and item of each judgment that the packets held."""
+    for standing in Standings(study, items):
+        code = standing.item.code
+        yield from (
+            Clash(code, o.author) for o in standing.opinions if o.clashing and (o.author, code) in judged
+        )
+        if any(split.why == "rulings-clash" for split in standing.disputes.values()):
+            yield Clash(code, "adjudicators")

@@ -1,18 +1,17 @@
 """One person's share of a study, as one file."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.plan import Assignment
 from reviewer.model.record import Role
 from reviewer.review.opinions import in_order_of_revision
+from reviewer.review.progress import update_progress
 from reviewer.review.queue import open_disputes, refresh_disputes
 from reviewer.review.rulings import items_scored_by, record_sight, under_letters
 from reviewer.review.sheets import without_hunches
-from reviewer.review.standing import standing_of
-from reviewer.review.submit import update_progress
+from reviewer.review.standing import Standings
 from reviewer.store.entries import Entry, event, judgment_entry, new_id, ruling_entry
 from reviewer.store.items import item_rows
 from reviewer.store.study import Packet, Study
@@ -87,14 +86,14 @@ def _adjudicators_share(study: Study, packet: Study, holder: str, codes: Sequenc
     """The answers under letters, without the times that could tell colleagues apart."""
     _copy_items(study, packet, codes)
     entries, revisions = [], study.revisions
-    for code in codes:
+    for standing in Standings(study, codes):
+        code = standing.item.code
         record_sight(study, holder, code)
-        standing = standing_of(study, code)
         for letter, opinion in under_letters(study, standing).items():
             for judgment in in_order_of_revision(standing.judgments):
                 if judgment.author == opinion.author and judgment.stage != "guess":
                     sheet = without_hunches(
-                        replace(judgment.sheet, seconds=0), revisions.at(judgment.revision)
+                        judgment.sheet._replace(seconds=0), revisions.at(judgment.revision)
                     )
                     entries.append(
                         judgment_entry(judgment._replace(author=letter, at="", imported=False, sheet=sheet))

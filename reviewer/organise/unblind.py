@@ -3,7 +3,7 @@
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
 from reviewer.model.text import count, listed
-from reviewer.review.progress import status_of
+from reviewer.review.status import status_of
 from reviewer.store.entries import event
 from reviewer.store.study import Study
 

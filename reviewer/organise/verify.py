@@ -1,12 +1,15 @@
 """Checking the record. It stops at, and names, the first thing altered."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewer.key.key import Key
 from reviewer.model.record import Judgment, Ruling
+from reviewer.review.progress import due_from
 from reviewer.review.queue import as_dispute, open_disputes, urgency
-from reviewer.review.standing import standings
-from reviewer.review.submit import due_from
+from reviewer.review.standing import Standing, Standings
+from reviewer.store.database import pages
+from reviewer.store.disputes import OpenDispute
 from reviewer.store.integrity import altered, check_record
 from reviewer.store.study import Study
 
@@ -43,19 +46,29 @@ def _check_derived(study: Study) -> None:
         study.log.items_judged(role) != study.log.recount_items_judged(role) for role in ("reviewer", "judge")
     ):
         raise altered(study.path, "the stored count of judgments is not what the log says")
-    items = standings(study)
+    disputes: list[OpenDispute] = []
+    for page in pages(Standings(study)):
+        _check_answers(study, page)
+        _check_progress(study, page)
+        disputes += filter(None, map(as_dispute, page))
+    if open_disputes(study) != sorted(disputes, key=urgency):
+        raise altered(study.path, "the stored queue of disputes is not what the log says")
+
+
+def _check_answers(study: Study, standings: Sequence[Standing]) -> None:
     rubrics = [rubric.sha256 for rubric in study.revisions.rubrics]
-    for each in items:
+    for each in standings:
         said: list[Judgment | Ruling] = [*each.judgments, *each.rulings]
         if any((s.item_sha256, s.rubric_sha256) != (each.item.sha256, rubrics[s.revision - 1]) for s in said):
             raise altered(study.path, f"an answer on {each.item.code} was given to another item or rubric")
-    opinions = {(opinion.author, each.item.code): opinion for each in items for opinion in each.opinions}
-    for slot in study.assignments.all():
+
+
+def _check_progress(study: Study, standings: Sequence[Standing]) -> None:
+    opinions = {(opinion.author, each.item.code): opinion for each in standings for opinion in each.opinions}
+    for slot in study.assignments.on([each.item.code for each in standings]):
         opinion = opinions[slot.reviewer, slot.item]
         if (slot.due, slot.flag) != (due_from(opinion, study.design.guess), opinion.flag):
             raise altered(study.path, f"{slot.reviewer}'s progress on {slot.item} is not what the log says")
-    if open_disputes(study) != sorted(filter(None, map(as_dispute, items)), key=urgency):
-        raise altered(study.path, "the stored queue of disputes is not what the log says")
 
 
 def _check_key(study: Study, key: Key) -> None:

@@ -1,13 +1,12 @@
 """Every item with its final answers and, through the key, its runs: what all results are made from."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewer.key.identity import Identity
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
-from reviewer.model.rubric import Rubric
-from reviewer.review.standing import Standing, standings
+from reviewer.review.standing import Standing, Standings
 from reviewer.store.study import Study
 
 
@@ -16,25 +15,38 @@ class Outcome(NamedTuple):
     runs: tuple[Identity, ...]  # one; for a pair, `a` and then `b`
 
 
-@dataclass(frozen=True)
 class Dataset:
-    rubric: Rubric
-    pairs: bool
-    outcomes: list[Outcome]  # in order of item code
-    runs: dict[str, Identity]  # by id; includes runs that could not be paired
+    """Gives its outcomes in order of code, reading the study afresh each time. The study must stay open.
 
+    Without the key there are no runs; with it, the caller answers for keeping the blind. With `judge`,
+    final answers are that model's alone.
+    """
 
-def load_dataset(study: Study, key: Key, judge: str | None = None) -> Dataset:
-    """With `judge`, final answers are that model's alone. The caller answers for keeping the blind."""
-    runs, by_item = key.identities(), key.runs_by_item()
-    try:
-        outcomes = [
-            Outcome(standing, tuple([runs[name] for name in by_item[standing.item.code]]))
-            for standing in standings(study, judge)
-        ]
-    except KeyError as missing:
-        raise key.database.damaged(f"it lacks {missing}") from None
-    return Dataset(study.rubric, study.design.pairs, outcomes, runs)
+    def __init__(self, study: Study, key: Key | None, judge: str | None = None) -> None:
+        self.standings, self.judge = Standings(study, judge=judge), judge
+        self.rubric = self.standings.revisions.current
+        self.pairs, self.guessed = study.design.pairs, study.design.guess
+        # By id, with those that could not be paired.
+        self.runs: dict[str, Identity] = key.identities() if key else {}
+        self._by_item = self._matched(key) if key else {}
+
+    def __iter__(self) -> Iterator[Outcome]:
+        return (Outcome(standing, self.runs_of(standing.item.code)) for standing in self.standings)
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether any run came with known right answers."""
+        return any(run.extras_json and run.reference for run in self.runs.values())
+
+    def runs_of(self, code: str) -> tuple[Identity, ...]:
+        return self._by_item.get(code, ())
+
+    def _matched(self, key: Key) -> dict[str, tuple[Identity, ...]]:
+        names, run_named = key.runs_by_item(), self.runs.__getitem__
+        try:
+            return {item.code: tuple(map(run_named, names[item.code])) for item in self.standings.items}
+        except KeyError as missing:
+            raise key.database.damaged(f"it lacks {missing}") from None
 
 
 def require_unblinded(study: Study) -> None:

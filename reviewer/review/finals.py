@@ -1,6 +1,7 @@
 """The rules for one criterion of one item: when answers are in dispute, and what stands."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import combinations
 from math import fsum
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from reviewer.model.rubric import Answer, Criterion
 
 # 0.8 − 0.7 must not exceed a tolerance of 0.1.
 _ROUNDING = 1e-9
+_REMEMBERED = 4_096
 
 
 class Split(NamedTuple):
@@ -53,19 +55,14 @@ def from_reviewers(criterion: Criterion, answers: Sequence[Answer]) -> Final:
     return Final(None, fsum(values) / len(values) if values else None, "within-tolerance", critical)
 
 
-class Verdicts:
-    """What complete answers come to. Remembered, as a large study repeats the same few combinations."""
+def verdicts_on(criterion: Criterion) -> Callable[..., tuple[Split | None, Final]]:
+    """From complete answers, one an argument, to what they come to."""
 
-    def __init__(self) -> None:
-        self._known: dict[tuple[object, ...], tuple[Split | None, Final]] = {}
+    def verdict(*answers: Answer) -> tuple[Split | None, Final]:
+        return split_of(criterion, answers), from_reviewers(criterion, answers)
 
-    def on(self, criterion: Criterion, answers: Sequence[Answer]) -> tuple[Split | None, Final]:
-        combination = (criterion.id, *(map(repr, answers) if criterion.type == "checklist" else answers))
-        verdict = self._known.get(combination)
-        if verdict is None:
-            verdict = split_of(criterion, answers), from_reviewers(criterion, answers)
-            self._known[combination] = verdict
-        return verdict
+    # A large study repeats the same few combinations. A checklist's answers are lists, which cannot be keys.
+    return verdict if criterion.type == "checklist" else lru_cache(_REMEMBERED)(verdict)
 
 
 def from_ruling(criterion: Criterion, ruling: Ruling) -> Final:

@@ -13,18 +13,15 @@ _Said = TypeVar("_Said", Judgment, Ruling)
 
 class Opinion(NamedTuple):
     author: str
-    # The judgment whose answer counts for disputes and final answers, by criterion.
-    sources: dict[str, Judgment]
+    answers: Mapping[str, Answer]  # those that count for disputes and final answers, by criterion
+    sources: dict[str, Judgment]  # where each of them was given
     # The last answers given independently: the only ones that agreement uses.
     independent: Mapping[str, Answer]
     latest: dict[Stage, Judgment]  # a stage with clashing judgments has none
     owed: tuple[Criterion, ...]
     closed_by: Judgment | None = None  # flagged as broken, or as a conflict of interest
     clashing: bool = False
-
-    @property
-    def answers(self) -> dict[str, Answer]:
-        return {name: judgment.sheet.answers[name] for name, judgment in self.sources.items()}
+    is_plain: bool = False  # one complete, unmarked judgment a stage, all of which stands
 
     @property
     def flag(self) -> Flag:
@@ -51,8 +48,10 @@ def in_order_of_revision(said: Sequence[_Said]) -> list[_Said]:
 
 def opinion_of(author: str, judgments: Sequence[Judgment], revisions: Revisions) -> Opinion:
     """`judgments` is all that this author has said on the item, in any order."""
-    if len(judgments) == 1 and (plain := _plain_opinion(judgments[0], revisions)):
-        return plain
+    return _plain_opinion(author, judgments, revisions) or _any_opinion(author, judgments, revisions)
+
+
+def _any_opinion(author: str, judgments: Sequence[Judgment], revisions: Revisions) -> Opinion:
     heads: dict[Stage, list[Judgment]] = {}
     for judgment in unsuperseded(judgments):
         if judgment.stage == "guess" or judgment.stage in revisions.by_stage:
@@ -86,18 +85,28 @@ def opinion_of(author: str, judgments: Sequence[Judgment], revisions: Revisions)
                 independent[name] = unmarked.sheet.answers[name]
     if closer:
         # A flag that was itself not independent cannot take back answers that were.
-        return Opinion(author, {}, independent if closer.marks else {}, latest, (), closer, clashing)
-    return Opinion(author, sources, independent, latest, tuple(owed), None, clashing)
+        return Opinion(author, {}, {}, independent if closer.marks else {}, latest, (), closer, clashing)
+    answers = {name: judgment.sheet.answers[name] for name, judgment in sources.items()}
+    return Opinion(author, answers, sources, independent, latest, tuple(owed), None, clashing)
 
 
-def _plain_opinion(judgment: Judgment, revisions: Revisions) -> Opinion | None:
-    """The common case, worked out quickly: one complete, unmarked judgment that all still stands."""
-    answers = judgment.sheet.answers
-    if judgment.marks or judgment.sheet.flag or judgment.stage == "guess" or len(revisions.by_stage) > 1:
-        return None
-    if judgment.revision < revisions.last_change or not revisions.required <= answers.keys():
-        return None
-    return Opinion(judgment.author, dict.fromkeys(answers, judgment), answers, {judgment.stage: judgment}, ())
+def _plain_opinion(author: str, judgments: Sequence[Judgment], revisions: Revisions) -> Opinion | None:
+    """The common case, worked out quickly. It comes to the same as `_any_opinion`."""
+    answers: Mapping[str, Answer] = {}
+    sources: dict[str, Judgment] = {}
+    latest: dict[Stage, Judgment] = {}
+    for judgment in judgments:
+        stage, sheet = judgment.stage, judgment.sheet
+        if judgment.marks or sheet.flag or stage in latest or judgment.revision < revisions.last_change:
+            return None
+        latest[stage] = judgment
+        if stage != "guess":
+            for name in sheet.answers:
+                sources[name] = judgment
+            answers = {**answers, **sheet.answers} if answers else sheet.answers
+    if answers.keys() >= revisions.required and len(latest) - ("guess" in latest) == len(revisions.by_stage):
+        return Opinion(author, answers, sources, answers, latest, (), None, False, True)
+    return None
 
 
 def _lineage(head: Judgment, judgments: Sequence[Judgment]) -> list[Judgment]:

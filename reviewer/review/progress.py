@@ -1,81 +1,80 @@
-"""How far a study has come. Counts only: it reads nobody's answers but to count disputes."""
+"""What each assignment still needs, and which stages have opened. Reads no answers but its reviewer's own."""
 
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
 
-from reviewer.review.practice import practice_score
-from reviewer.review.queue import count_open_disputes
-from reviewer.store.study import Census, Study
-
-
-class ReviewerProgress(NamedTuple):
-    name: str
-    done: int
-    total: int
-    begun: int  # have answers, but still owe some: a later stage, or a criterion that was amended
-    packet: Literal["", "out", "back"]  # their latest one, if they work by packet
-    practice_right: int
-    practice_asked: int
+from reviewer.model.item import STAGES, Stage
+from reviewer.model.record import Judgment, Role
+from reviewer.review.opinions import Opinion, opinion_of
+from reviewer.store.assignments import Slot
+from reviewer.store.database import pages
+from reviewer.store.entries import event
+from reviewer.store.study import Study
 
 
-@dataclass(frozen=True)
-class Status:
-    census: Census
-    reviewers: tuple[ReviewerProgress, ...]
-    judges: dict[str, int]  # items answered by each model judge
-    judgments: int  # each reviewer and item once
-    open_disputes: int
-    ruled_items: int
-    unblinded: bool
-    head: str
-
-    @property
-    def open_assignments(self) -> int:
-        return sum(reviewer.total - reviewer.done for reviewer in self.reviewers)
-
-    def to_json(self) -> dict[str, Any]:
-        counted = ("runs", "empty_runs", "unreviewed_runs", "items", "tasks", "systems")
-        return {
-            **{name: getattr(self.census, name) for name in counted},
-            "judgments": self.judgments,
-            "open_assignments": self.open_assignments,
-            "open_disputes": self.open_disputes,
-            "ruled_items": self.ruled_items,
-            "unblinded": self.unblinded,
-            "reviewers": [reviewer._asdict() for reviewer in self.reviewers],
-            "judges": self.judges,
-            "head": self.head,
-        }
+def items_by_author(wanted: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    items = defaultdict(list)
+    for author, code in wanted:
+        items[author].append(code)
+    return items
 
 
-def status_of(study: Study) -> Status:
-    disputes = count_open_disputes(study)
-    with study.transaction(write=False):
-        reviewers, judged = [], study.log.items_judged("reviewer")
-        for name in study.people("reviewer"):
-            total = study.assignments.total(name)
-            done = total - study.assignments.unfinished(name)
-            begun = min(max(judged.get(name, 0) - done, 0), total - done)
-            reviewers.append(
-                ReviewerProgress(
-                    name, done, total, begun, _packet_of(study, name), *practice_score(study, name)
-                )
-            )
-        return Status(
-            census=study.census,
-            reviewers=tuple(reviewers),
-            judges=study.log.items_judged("judge"),
-            judgments=sum(judged.values()),
-            open_disputes=disputes,
-            ruled_items=len(study.log.items_with("ruling")),
-            unblinded=study.unblinded,
-            head=study.log.head,
-        )
+def own_judgments(
+    study: Study, role: Role, wanted: Iterable[tuple[str, str]]
+) -> defaultdict[tuple[str, str], list[Judgment]]:
+    """By author and item, for each such pair that is wanted."""
+    found = defaultdict(list)
+    for author, codes in items_by_author(wanted).items():
+        for judgment in study.log.judgments_on(codes, role, author=author):
+            found[author, judgment.item].append(judgment)
+    return found
 
 
-def _packet_of(study: Study, name: str) -> Literal["", "out", "back"]:
-    sent = study.log.entries("packed", role="reviewer", author=name)
-    if not sent:
-        return ""
-    returned = {entry.data["packet"] for entry in study.log.entries("merged", role="reviewer", author=name)}
-    return "back" if sent[-1].data["packet"] in returned else "out"
+def due_from(opinion: Opinion, guess: bool) -> Stage | None:
+    """The stage that an assignment needs next."""
+    if opinion.owed:
+        return opinion.owed[0].stage
+    return "guess" if guess and not opinion.closed_by and "guess" not in opinion.latest else None
+
+
+def update_progress(study: Study, slots: Iterable[Slot]) -> None:
+    """Work out afresh what each of these assignments still needs."""
+    revisions = study.revisions
+
+    def with_opinions(page: list[Slot]) -> list[tuple[Slot, Opinion]]:
+        own = own_judgments(study, "reviewer", [(slot.reviewer, slot.item) for slot in page])
+        return [(slot, opinion_of(slot.reviewer, own[slot.reviewer, slot.item], revisions)) for slot in page]
+
+    store_progress(study, (each for page in pages(slots) for each in with_opinions(page)))
+
+
+def store_progress(study: Study, opinions: Iterable[tuple[Slot, Opinion]]) -> None:
+    tasks, changes, guess = set(), [], study.design.guess
+    for slot, opinion in opinions:
+        progress = due_from(opinion, guess), opinion.flag
+        if progress != (slot.due, slot.flag):
+            changes.append((slot.reviewer, slot.item, *progress))
+        tasks.add((slot.reviewer, slot.task))
+    study.assignments.set_progress(changes)
+    stages = study.stages
+    if len(stages) > 1 or study.revisions.number > 1:
+        for reviewer, task in sorted(tasks):
+            study.assignments.update_waiting(reviewer, task)
+            if (due := study.assignments.earliest_due(reviewer, task)) and due != stages[0]:
+                record_opening(study, reviewer, task, due)
+
+
+def is_locked(study: Study, reviewer: str, task: str, stage: Stage) -> bool:
+    """Whether a later stage of the task has ever opened for this reviewer."""
+    return stage != study.stages[-1] and _furthest_opened(study, reviewer, task) > STAGES.index(stage)
+
+
+def record_opening(study: Study, reviewer: str, task: str, stage: Stage) -> None:
+    """On the record, since a late run or an amendment sends the task back to its first stage."""
+    if _furthest_opened(study, reviewer, task) < STAGES.index(stage):
+        study.log.append(event("opened", {"stage": stage}, reviewer, "reviewer", task))
+
+
+def _furthest_opened(study: Study, reviewer: str, task: str) -> int:
+    openings = study.log.entries("opened", role="reviewer", author=reviewer, item=task)
+    return max((STAGES.index(opening.data["stage"]) for opening in openings), default=0)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from reviewer.review.standing import Standing, standing_of, standings
+from reviewer.review.standing import Standing, Standings
 from reviewer.store.database import StorageError
 from reviewer.store.disputes import OpenDispute
 from reviewer.store.study import Study
@@ -11,8 +11,6 @@ from reviewer.store.study import Study
 # Scoring never works disputes out, as that would load colleagues' answers. Readers catch up instead,
 # and store what they found once this many items have changed.
 _WORTH_KEEPING = 200
-# Past this many items, one pass over the log beats looking each up.
-_WORTH_A_FULL_PASS = 5_000
 
 
 def as_dispute(standing: Standing) -> OpenDispute | None:
@@ -43,10 +41,10 @@ def count_open_disputes(study: Study) -> int:
         return study.disputes.count_apart_from(changed) + len(_work_out(study, changed))
 
 
-def refresh_disputes(study: Study, *, everything: bool = False) -> None:
-    """Store the open disputes. A change to the plan or the rubric needs `everything`."""
+def refresh_disputes(study: Study, also: Collection[str] = ()) -> None:
+    """Store the open disputes. `also` names items whose reviewers or rubric have changed."""
     with study.transaction():
-        changed = study.log.items_answered_after(0) if everything else _changed(study)
+        changed = _changed(study).union(also)
         study.disputes.replace(changed, _work_out(study, changed), study.log.length)
 
 
@@ -61,8 +59,4 @@ def _keep_up(study: Study) -> None:
 
 
 def _work_out(study: Study, codes: Collection[str]) -> list[OpenDispute]:
-    if len(codes) > _WORTH_A_FULL_PASS:
-        items = [standing for standing in standings(study) if standing.item.code in codes]
-    else:
-        items = [standing_of(study, code) for code in codes]
-    return [dispute for standing in items if (dispute := as_dispute(standing))]
+    return list(filter(None, map(as_dispute, Standings(study, codes))))

@@ -1,7 +1,6 @@
 """One reviewer's scoring session. It loads nobody else's answers."""
 
 from collections import Counter, deque
-from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
@@ -118,7 +117,7 @@ class ScoringSession:
     def save_draft(self, work: Work, sheet: Sheet) -> None:
         """Keep half-given answers. A sheet that says nothing new leaves no draft."""
         place = (self.reviewer, work.item.code, work.stage)
-        if replace(sheet, seconds=0.0) == (work.submitted or Sheet()):
+        if sheet._replace(seconds=0.0) == (work.submitted or Sheet()):
             if self.study.drafts.get(*place):
                 self.study.drafts.discard(*place)
         else:
@@ -135,7 +134,7 @@ class ScoringSession:
         code, assignments = work.item.code, self.study.assignments
         with self.study.transaction():
             before = assignments.get(self.reviewer, code)
-            if before and before.due != work.stage and replace(sheet, seconds=0.0) == work.submitted:
+            if before and before.due != work.stage and sheet._replace(seconds=0.0) == work.submitted:
                 self.study.drafts.discard(self.reviewer, code, work.stage)
             else:
                 stored = self._as_stored(work, sheet)
@@ -225,12 +224,12 @@ class ScoringSession:
 
     def _checked(self, work: Work, sheet: Sheet) -> Sheet:
         if sheet.flag in CLOSING_FLAGS and work.stage != "guess":
-            return replace(sheet, answers={})
+            return sheet._replace(answers={})
         asked = {criterion.id: criterion for criterion in work.criteria}
         known = asked if work.stage == "guess" else self.study.revisions.at(work.revision).by_id
         answers = {name: known[name].parse(given) for name, given in sheet.answers.items() if given != ""}
         notes = {name: note for name, note in sheet.notes.items() if note.strip()}
-        sheet = replace(sheet, answers=answers, notes=notes)
+        sheet = sheet._replace(answers=answers, notes=notes)
         for gap in gaps(work.criteria, sheet):
             missing = "an answer" if gap.needs == "answer" else "a note"
             raise ReviewerError(f'"{asked[gap.criterion].question}" needs {missing}', "Give it, then submit.")

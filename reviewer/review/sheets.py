@@ -39,7 +39,7 @@ def without_hunches(sheet: Sheet, rubric: Rubric) -> Sheet:
         return sheet
     free_text = {criterion.id for criterion in rubric.criteria if criterion.type == "text"}
     answers = {name: WITHHELD if name in free_text else answer for name, answer in sheet.answers.items()}
-    return replace(sheet, answers=answers, notes={}, line_notes=())
+    return sheet._replace(answers=answers, notes={}, line_notes=())
 
 
 def guess_criteria(study: Study) -> tuple[Criterion, ...]:
@@ -68,4 +68,4 @@ def turned_sheet(sheet: Sheet, rubric: Rubric) -> Sheet:
             turns = rubric.by_id[name].is_preference and answer != "tie"
             answers[name] = _OTHER_SIDE[str(answer)] if turns else answer
     line_notes = tuple(note._replace(side=_OTHER_SIDE[note.side]) for note in sheet.line_notes)
-    return replace(sheet, answers=answers, line_notes=line_notes)
+    return sheet._replace(answers=answers, line_notes=line_notes)

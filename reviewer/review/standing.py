@@ -1,18 +1,17 @@
 """Where each item stands: opinions, rulings, disputes and final answers, derived from the log alone."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from reviewer.model.item import ItemHead
-from reviewer.model.record import CLOSING_FLAGS, Final, Judgment, Ruling
+from reviewer.model.record import CLOSING_FLAGS, Final, Judgment, Role, Ruling
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Criterion
-from reviewer.review.finals import Split, Verdicts, for_empty, from_ruling
+from reviewer.review.finals import Split, for_empty, from_ruling, verdicts_on
 from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
+from reviewer.store.database import pages
+from reviewer.store.log import by_item
 from reviewer.store.study import Study
-
-_Said = TypeVar("_Said", Judgment, Ruling)
 
 
 class Standing(NamedTuple):
@@ -25,93 +24,87 @@ class Standing(NamedTuple):
     finals: dict[str, Final]  # by criterion
 
 
+class Standings:
+    """The items as they stood when this was made, in order of code. The study must stay open.
+
+    Each pass reads the log again, a page at a time, so memory stays small and no writer waits long.
+    With `judge`, they hold that model's answers alone, and no rulings.
+    """
+
+    def __init__(self, study: Study, codes: Collection[str] | None = None, judge: str | None = None) -> None:
+        self._log, self._judge = study.log, judge
+        with study.transaction(write=False):
+            self.head, self.length, self.revisions = study.log.head, study.log.length, study.revisions
+            self.items = study.items.heads() if codes is None else sorted(map(study.items.head, codes))
+            self._panels = {} if judge else study.assignments.panels(codes)
+            self._has_rulings = not judge and study.log.has("ruling")
+        self._verdicts = [(each, verdicts_on(each)) for each in self.revisions.current.criteria]
+
+    def __iter__(self) -> Iterator[Standing]:
+        return self.among(self.items)
+
+    def among(self, items: Iterable[ItemHead]) -> Iterator[Standing]:
+        log, length = self._log, self.length
+        role: Role = "judge" if self._judge else "reviewer"
+        for page in pages(items):
+            codes = [item.code for item in page]
+            judged = by_item(log.judgments_on(codes, role, author=self._judge, length=length))
+            ruled = by_item(log.rulings_on(codes, length=length)) if self._has_rulings else {}
+            for item in page:
+                yield self._settle(item, judged.get(item.code, ()), ruled.get(item.code, ()))
+
+    def _settle(self, item: ItemHead, judgments: Sequence[Judgment], rulings: Sequence[Ruling]) -> Standing:
+        revisions = self.revisions
+        if item.state == "empty":
+            finals = {criterion.id: for_empty(criterion, item) for criterion in revisions.current.criteria}
+            return Standing(item, (), (), (), {}, {}, finals)
+
+        assigned = self._panels.get(item.code, ())
+        by_author: dict[str, list[Judgment]] = {name: [] for name in assigned}
+        for judgment in judgments:
+            by_author.setdefault(judgment.author, []).append(judgment)
+        opinions, sheets, awaited, flagged = [], [], set(), False
+        for author in sorted(by_author):
+            opinion = opinion_of(author, by_author[author], revisions)
+            opinions.append(opinion)
+            sheets.append(opinion.answers)
+            flagged = flagged or opinion.closed_by is not None
+            if opinion.owed and author in assigned:
+                awaited.update([criterion.id for criterion in opinion.owed])
+
+        standing = Standing(item, judgments, rulings, opinions, {}, {}, {})
+        for criterion, verdict in self._verdicts:
+            name = criterion.id
+            split, final = verdict(*[sheet[name] for sheet in sheets if name in sheet])
+            if flagged and not criterion.optional:
+                split = split or Split(False, 1.0, "flagged")
+            if rulings:
+                ruling, trouble = _ruling_on(criterion, standing, revisions)
+                if ruling:
+                    standing.in_force[name] = ruling
+                    standing.finals[name] = from_ruling(criterion, ruling)
+                    continue
+                if trouble:
+                    split = (split or Split(False, 0.0, ""))._replace(why=trouble)
+            # A dispute opens only when the whole item is in: a ruling would taint the answers still to come.
+            if awaited and (split or name in awaited):
+                final = Final(None, final.value, "pending", final.critical)
+            elif split:
+                standing.disputes[name] = split
+                final = Final(None, final.value, "disputed", final.critical)
+            standing.finals[name] = final
+        return standing
+
+
 def standing_of(study: Study, code: str) -> Standing:
-    with study.transaction(write=False):
-        item = study.items.head(code)
-        assigned = study.assignments.reviewers_by_item(item.code).get(item.code, [])
-        judgments, rulings = study.log.judgments(item=item.code), study.log.rulings(item=item.code)
-        return _settle(item, assigned, judgments, rulings, study.revisions, Verdicts())
-
-
-def standings(study: Study, judge: str | None = None) -> list[Standing]:
-    """Every item, in order of code. With `judge`, that model's answers alone, and no rulings."""
-    with study.transaction(write=False):
-        revisions, items = study.revisions, study.items.heads()
-        if judge is None:
-            assigned = study.assignments.reviewers_by_item()
-            judgments, rulings = study.log.judgments(), study.log.rulings()
-        else:
-            assigned, judgments, rulings = {}, study.log.judgments("judge", author=judge), []
-    judged, ruled, verdicts = _by_item(judgments), _by_item(rulings), Verdicts()
-    return [
-        _settle(
-            item,
-            assigned.get(item.code, ()),
-            judged.get(item.code, ()),
-            ruled.get(item.code, ()),
-            revisions,
-            verdicts,
-        )
-        for item in items
-    ]
+    (standing,) = Standings(study, [study.items.head(code).code])
+    return standing
 
 
 def judgments_under(opinions: Iterable[Opinion], criterion: str) -> list[Judgment]:
     """What a ruling on this criterion rests on."""
     found = (opinion.closed_by or opinion.sources.get(criterion) for opinion in opinions)
     return [judgment for judgment in found if judgment]
-
-
-def _by_item(said: Iterable[_Said]) -> dict[str, list[_Said]]:
-    grouped = defaultdict(list)
-    for each in said:
-        grouped[each.item].append(each)
-    return grouped
-
-
-def _settle(
-    item: ItemHead,
-    assigned: Sequence[str],
-    judgments: Sequence[Judgment],
-    rulings: Sequence[Ruling],
-    revisions: Revisions,
-    verdicts: Verdicts,
-) -> Standing:
-    criteria = revisions.current.criteria
-    if item.state == "empty":
-        return Standing(item, (), (), (), {}, {}, {c.id: for_empty(c, item) for c in criteria})
-
-    by_author: dict[str, list[Judgment]] = {name: [] for name in assigned}
-    for judgment in judgments:
-        by_author.setdefault(judgment.author, []).append(judgment)
-    opinions = [opinion_of(name, by_author[name], revisions) for name in sorted(by_author)]
-    awaited = {criterion.id for o in opinions if o.owed and o.author in assigned for criterion in o.owed}
-    flagged = [opinion for opinion in opinions if opinion.closed_by]
-
-    standing = Standing(item, judgments, rulings, opinions, {}, {}, {})
-    for criterion in criteria:
-        name = criterion.id
-        answers = [o.sources[name].sheet.answers[name] for o in opinions if name in o.sources]
-        split, final = verdicts.on(criterion, answers)
-        if flagged and not criterion.optional:
-            split = split or Split(False, 1.0, "flagged")
-        if rulings:
-            ruling, trouble = _ruling_on(criterion, standing, revisions)
-            if ruling:
-                standing.in_force[name] = ruling
-                standing.finals[name] = from_ruling(criterion, ruling)
-                continue
-            if trouble:
-                split = (split or Split(False, 0.0, ""))._replace(why=trouble)
-        # A dispute opens only when the whole item is in: a ruling would taint the answers still to come.
-        if name in awaited or (split and awaited):
-            standing.finals[name] = Final(None, final.value, "pending", final.critical)
-        elif split:
-            standing.disputes[name] = split
-            standing.finals[name] = Final(None, final.value, "disputed", final.critical)
-        else:
-            standing.finals[name] = final
-    return standing
 
 
 def _ruling_on(criterion: Criterion, standing: Standing, revisions: Revisions) -> tuple[Ruling | None, str]:

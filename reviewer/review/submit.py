@@ -1,14 +1,16 @@
 """Putting a judgment on the record. Reads no answers but its author's own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reviewer.model.errors import ReviewerError
-from reviewer.model.item import STAGES, ItemHead, Stage
+from reviewer.model.item import ItemHead, Stage
 from reviewer.model.record import Judgment, Mark, Role, Sheet
-from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
+from reviewer.review.opinions import opinion_of, unsuperseded
+from reviewer.review.progress import is_locked, items_by_author, own_judgments, record_opening, store_progress
 from reviewer.store.assignments import Slot
-from reviewer.store.entries import event, judgment_entry, new_id, now
+from reviewer.store.entries import Entry, judgment_entry, new_id, now
+from reviewer.store.log import by_item
 from reviewer.store.study import Study
 
 
@@ -36,11 +38,15 @@ def record_judgment(
 
 
 def record_judgments(
-    study: Study, role: Role, submissions: Iterable[Submission], *, revision: int, imported: bool = False
+    study: Study, role: Role, submissions: Sequence[Submission], *, revision: int, imported: bool = False
 ) -> None:
     """In one transaction, with at most one submission for each author and item."""
+    wanted = [(each.author, each.item.code) for each in submissions]
     with study.transaction():
         revisions, at = study.revisions, now()
+        earlier = own_judgments(study, role, wanted)
+        slots = _slots(study, wanted) if role == "reviewer" else {}
+        sights = by_item(study.log.entries_on([code for _, code in wanted], "sight"))
         for_all: list[Mark] = ["after-unblinding"] if study.unblinded else []
         entries, advanced = [], []
         for author, item, stage, sheet, details in submissions:
@@ -48,14 +54,12 @@ def record_judgments(
                 raise ReviewerError(
                     f"{item.code} was blinded again after it was shown", "Quit, and start again."
                 )
-            own = study.log.judgments(role, author=author, item=item.code)
-            revised = tuple(sorted([j.id for j in unsuperseded(own) if j.stage == stage]))
-            slot, marks = None, for_all
+            own, slot, marks = earlier[author, item.code], slots.get((author, item.code)), for_all
+            revised = tuple(sorted([j.id for j in unsuperseded(own) if j.stage == stage])) if own else ()
             if role == "reviewer":
-                slot = study.assignments.get(author, item.code)
                 # An import does not say when its answers were given, so only a change is known to be late.
                 late = (bool(revised) or not imported) and is_locked(study, author, item.task, stage)
-                marks = for_all + _influences(study, author, item, slot, late)
+                marks = for_all + _influences(study, author, sights.get(item.code, ()), slot, late)
             judgment = Judgment(
                 id=new_id(),
                 author=author,
@@ -75,68 +79,33 @@ def record_judgments(
             )
             entries.append(judgment_entry(judgment))
             if role == "reviewer" and stage != revisions.current.stages[0]:
-                _record_opening(study, author, item.task, stage)
+                record_opening(study, author, item.task, stage)
             if slot:
                 study.drafts.discard(author, item.code, stage)
                 advanced.append((slot, opinion_of(author, [*own, judgment], revisions)))
         study.log.append(*entries)
-        _store_progress(study, advanced)
+        store_progress(study, advanced)
 
 
-def is_locked(study: Study, reviewer: str, task: str, stage: Stage) -> bool:
-    """Whether a later stage of the task has ever opened for this reviewer."""
-    return stage != study.stages[-1] and _furthest_opened(study, reviewer, task) > STAGES.index(stage)
-
-
-def due_from(opinion: Opinion, guess: bool) -> Stage | None:
-    """The stage that an assignment needs next."""
-    if opinion.owed:
-        return opinion.owed[0].stage
-    return "guess" if guess and not opinion.closed_by and "guess" not in opinion.latest else None
-
-
-def update_progress(study: Study, slots: Iterable[Slot]) -> None:
-    """Work out afresh what each of these assignments still needs."""
-    revisions = study.revisions
-
-    def opinion(slot: Slot) -> Opinion:
-        return opinion_of(slot.reviewer, study.log.judgments(author=slot.reviewer, item=slot.item), revisions)
-
-    _store_progress(study, ((slot, opinion(slot)) for slot in slots))
-
-
-def _store_progress(study: Study, opinions: Iterable[tuple[Slot, Opinion]]) -> None:
-    tasks = set()
-    for slot, opinion in opinions:
-        progress = due_from(opinion, study.design.guess), opinion.flag
-        if progress != (slot.due, slot.flag):
-            study.assignments.set_progress(slot.reviewer, slot.item, *progress)
-        tasks.add((slot.reviewer, slot.task))
-    if len(study.stages) > 1 or study.revisions.number > 1:
-        for reviewer, task in sorted(tasks):
-            study.assignments.update_waiting(reviewer, task)
-            if (due := study.assignments.earliest_due(reviewer, task)) and due != study.stages[0]:
-                _record_opening(study, reviewer, task, due)
-
-
-def _influences(study: Study, reviewer: str, item: ItemHead, slot: Slot | None, late: bool) -> list[Mark]:
-    # A ruling always comes with its author's sight of the item.
-    sights = study.log.entries("sight", item=item.code)
-    found: dict[Mark, bool] = {
-        "after-ruling": bool(sights) and study.log.has("ruling", item=item.code),
-        "after-adjudicating": any(sight.author.casefold() == reviewer.casefold() for sight in sights),
-        "third-opinion": bool(slot and slot.third_opinion),
-        "after-lock": late,
+def _slots(study: Study, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Slot]:
+    return {
+        (author, slot.item): slot
+        for author, codes in items_by_author(wanted).items()
+        for slot in study.assignments.on(codes, author)
     }
-    return [mark for mark, holds in found.items() if holds]
 
 
-def _record_opening(study: Study, reviewer: str, task: str, stage: Stage) -> None:
-    """On the record, since a late run or an amendment sends the task back to its first stage."""
-    if _furthest_opened(study, reviewer, task) < STAGES.index(stage):
-        study.log.append(event("opened", {"stage": stage}, reviewer, "reviewer", task))
-
-
-def _furthest_opened(study: Study, reviewer: str, task: str) -> int:
-    openings = study.log.entries("opened", role="reviewer", author=reviewer, item=task)
-    return max((STAGES.index(opening.data["stage"]) for opening in openings), default=0)
+def _influences(
+    study: Study, reviewer: str, sights: Sequence[Entry], slot: Slot | None, late: bool
+) -> list[Mark]:
+    marks: list[Mark] = []
+    # A ruling always comes with its author's sight of the item.
+    if sights and study.log.has("ruling", item=sights[0].item):
+        marks.append("after-ruling")
+    if reviewer.casefold() in [sight.author.casefold() for sight in sights]:
+        marks.append("after-adjudicating")
+    if slot and slot.third_opinion:
+        marks.append("third-opinion")
+    if late:
+        marks.append("after-lock")
+    return marks

@@ -8,8 +8,8 @@ from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Criterion
 from reviewer.review.opinions import opinion_of, unsuperseded
 from reviewer.review.practice import PracticeItem
+from reviewer.review.progress import is_locked
 from reviewer.review.sheets import guess_criteria, turned_item, turned_sheet
-from reviewer.review.submit import is_locked
 from reviewer.store.assignments import Slot
 from reviewer.store.study import Study
 
@@ -44,7 +44,7 @@ def prepare(study: Study, slot: Slot, stage: Stage, item: Item, new_task: bool) 
         return turned_sheet(sheet, revisions.current) if slot.swapped else sheet
 
     earlier = [
-        as_shown(judgment.revision, replace(judgment.sheet, seconds=0.0))
+        as_shown(judgment.revision, judgment.sheet._replace(seconds=0.0))
         for judgment in unsuperseded(own)
         if judgment.stage == stage
     ]
@@ -77,8 +77,7 @@ def item_as_shown(study: Study, code: str, stages: tuple[Stage, ...], swapped: b
 def still_standing(sheet: Sheet, revision: int, revisions: Revisions) -> Sheet:
     """The sheet without what it said of criteria that have changed since `revision`."""
     standing = {name for name, first in revisions.since.items() if first <= revision}
-    return replace(
-        sheet,
+    return sheet._replace(
         answers={name: answer for name, answer in sheet.answers.items() if name in standing},
         notes={name: note for name, note in sheet.notes.items() if name in standing or not name},
     )

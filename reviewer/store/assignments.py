@@ -1,13 +1,15 @@
 """The stored plan, and how far each assignment has come."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from reviewer.model.hashing import digest
 from reviewer.model.item import STAGES, Stage
 from reviewer.model.plan import Assignment
 from reviewer.model.record import Flag
-from reviewer.store.database import Database
+from reviewer.store.database import AMONG, Database
 
 # `due` is stored as the stage's place in STAGES, or 3 for none. The partial index spells out "due < 3".
 _DONE = len(STAGES)
@@ -57,6 +59,9 @@ class Assignments:
     def all(self) -> list[Slot]:
         return self._slots("1")
 
+    def on(self, items: Sequence[str], reviewer: str | None = None) -> list[Slot]:
+        return self._slots(f"item {AMONG} AND (?2 IS NULL OR reviewer = ?2)", json.dumps(items), reviewer)
+
     def of(self, reviewer: str) -> list[Slot]:
         return self._slots("reviewer = ? ORDER BY position", reviewer)
 
@@ -81,12 +86,12 @@ class Assignments:
         where = "reviewer = ? AND due < 3 AND waiting = 0 ORDER BY skipped, position LIMIT ?"
         return self._slots(where, reviewer, most)
 
-    def reviewers_by_item(self, item: str | None = None) -> dict[str, list[str]]:
-        where, values = ("", []) if item is None else ("WHERE item = ?", [item])
-        reviewers: dict[str, list[str]] = {}
-        for code, name in self._database.rows(f"SELECT item, reviewer FROM assignments {where}", *values):
-            reviewers.setdefault(code, []).append(name)
-        return reviewers
+    def panels(self, items: Iterable[str] | None = None) -> dict[str, tuple[str, ...]]:
+        """The reviewers of each of these items, or of all, that has any."""
+        where, values = ("", []) if items is None else (f"WHERE item {AMONG}", [json.dumps(list(items))])
+        sql = f"SELECT item, json_group_array(reviewer) FROM assignments {where} GROUP BY item"
+        panel = cache(lambda names: tuple(json.loads(names)))
+        return {item: panel(names) for item, names in self._database.rows(sql, *values)}
 
     def total(self, reviewer: str) -> int:
         return self._database.value("SELECT max(position) FROM assignments WHERE reviewer = ?", reviewer) or 0
@@ -105,10 +110,11 @@ class Assignments:
         )
         return None if due is None or due == _DONE else STAGES[int(due)]
 
-    def set_progress(self, reviewer: str, item: str, due: Stage | None, flag: Flag) -> None:
-        self._database.run(
+    def set_progress(self, changes: Iterable[tuple[str, str, Stage | None, Flag]]) -> None:
+        """Each is a reviewer, an item, the stage now due, and a flag."""
+        self._database.run_many(
             "UPDATE assignments SET due = ?, flag = ?, skipped = 0 WHERE item = ? AND reviewer = ?",
-            *(_DONE if due is None else STAGES.index(due), flag, item, reviewer),
+            [(STAGES.index(due) if due else _DONE, flag, item, name) for name, item, due, flag in changes],
         )
 
     def update_waiting(self, reviewer: str, task: str) -> None:

@@ -5,16 +5,23 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from reviewer.model.errors import ReviewerError
 
 # Long enough to wait out a large import; a shorter wait would turn a queue into an error.
 BUSY_SECONDS = 180
+# Items read at once: so few that no writer waits long, and that what they become fits the CPU's cache.
+PAGE = 500
 _MAGIC = b"SQLite format 3\0"
 _CACHE_KB = 24_000
 _SMALL_CACHE_KB = 2_000
+
+# For `WHERE column {AMONG}`, with a JSON array as its value: one statement serves lists of any length.
+AMONG = "IN (SELECT value FROM json_each(?))"
+_Each = TypeVar("_Each")
 
 _KEPT = "Everything saved before this is safe."
 _DAMAGED = ("the file is damaged", "Keep it as it is, and restore a copy made by `reviewer backup`.")
@@ -36,6 +43,12 @@ class StorageError(ReviewerError):
 def is_database(file: Path) -> bool:
     with file.open("rb") as opened:
         return opened.read(len(_MAGIC)) == _MAGIC
+
+
+def pages(everything: Iterable[_Each]) -> Iterator[list[_Each]]:
+    rest = iter(everything)
+    while page := list(islice(rest, PAGE)):
+        yield page
 
 
 class Database:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from reviewer.store.bookmarks import Bookmarks
-from reviewer.store.database import Database
+from reviewer.store.database import AMONG, Database
 
 
 class OpenDispute(NamedTuple):
@@ -34,7 +34,7 @@ class KeptDisputes:
         return [OpenDispute(item, critical > 0, width, parsed[text]) for item, critical, width, text in rows]
 
     def count_apart_from(self, items: Iterable[str]) -> int:
-        among = "SELECT count(*) FROM disputes WHERE item IN (SELECT value FROM json_each(?))"
+        among = f"SELECT count(*) FROM disputes WHERE item {AMONG}"
         return int(
             self._database.value(f"SELECT count(*) - ({among}) FROM disputes", json.dumps(list(items)))
         )

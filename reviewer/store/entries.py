@@ -4,7 +4,6 @@ import json
 import os
 import time
 from collections.abc import Mapping, Sequence
-from sys import intern
 from typing import Any, Literal, NamedTuple
 
 from reviewer.model.hashing import canonical, sha256
@@ -32,6 +31,11 @@ Kind = Literal[
     "merged",
     "key-read",
     "unblinded",
+]
+
+# The others have columns of their own, but for the sheet, whose fields stand beside these.
+_JUDGMENT_BODY = [
+    field for field in Judgment._fields if field not in ("id", "author", "role", "item", "sheet")
 ]
 
 
@@ -65,54 +69,55 @@ def event(kind: Kind, data: Mapping[str, Any], author: str = "", role: str = "",
 
 
 def sheet_data(sheet: Sheet) -> dict[str, Any]:
-    extras = {
-        "notes": sheet.notes,
-        "line_notes": [note._asdict() for note in sheet.line_notes],
-        "flag": sheet.flag,
-        "seconds": round(sheet.seconds, 2),
-    }
-    return {"answers": sheet.answers, **{name: value for name, value in extras.items() if value}}
+    """Without the fields that are blank."""
+    data: dict[str, Any] = {"answers": sheet.answers}
+    if sheet.notes:
+        data["notes"] = sheet.notes
+    if sheet.line_notes:
+        data["line_notes"] = [note._asdict() for note in sheet.line_notes]
+    if sheet.flag:
+        data["flag"] = sheet.flag
+    if seconds := round(sheet.seconds, 2):
+        data["seconds"] = seconds
+    return data
 
 
 def sheet_from(data: Mapping[str, Any]) -> Sheet:
-    line_notes = tuple(LineNote(**note) for note in data["line_notes"]) if "line_notes" in data else ()
+    line_notes = tuple([LineNote(**note) for note in data["line_notes"]]) if "line_notes" in data else ()
     return Sheet(
         data["answers"], data.get("notes", {}), line_notes, data.get("flag", ""), data.get("seconds", 0.0)
     )
 
 
 def judgment_entry(judgment: Judgment) -> Entry:
-    fields = judgment._asdict()
-    name, author, role, item = (fields.pop(column) for column in ("id", "author", "role", "item"))
-    data = sheet_data(fields.pop("sheet")) | {field: value for field, value in fields.items() if value}
-    return Entry(name, "judgment", author, role, item, canonical(data))
+    data = {field: value for field in _JUDGMENT_BODY if (value := getattr(judgment, field))}
+    data.update(sheet_data(judgment.sheet))
+    return Entry(judgment.id, "judgment", judgment.author, judgment.role, judgment.item, canonical(data))
 
 
 def judgments_from(entries: Sequence[tuple[Any, ...]]) -> list[Judgment]:
     """Decoded as one array, so that they share their keys, which saves time and memory."""
     bodies = json.loads(f"[{','.join([entry[5] for entry in entries])}]")
-    return [_judgment(entry, data) for entry, data in zip(entries, bodies, strict=True)]
-
-
-def _judgment(entry: tuple[Any, ...], data: dict[str, Any]) -> Judgment:
-    name, _, author, role, item, _ = entry
-    return Judgment(
-        name,
-        intern(author),
-        role,
-        item,
-        data["stage"],
-        sheet_from(data),
-        data["item_sha256"],
-        intern(data["rubric_sha256"]),
-        data["revision"],
-        tuple(data.get("supersedes", ())),
-        tuple(data.get("marks", ())),
-        data.get("imported", False),
-        data.get("swapped", False),
-        data.get("at", ""),
-        data.get("details"),
-    )
+    return [
+        Judgment(
+            name,
+            author,
+            role,
+            item,
+            data["stage"],
+            sheet_from(data),
+            data["item_sha256"],
+            data["rubric_sha256"],
+            data["revision"],
+            tuple(data["supersedes"]) if "supersedes" in data else (),
+            tuple(data["marks"]) if "marks" in data else (),
+            data.get("imported", False),
+            data.get("swapped", False),
+            data.get("at", ""),
+            data.get("details"),
+        )
+        for (name, _, author, role, item, _), data in zip(entries, bodies, strict=True)
+    ]
 
 
 def ruling_entry(ruling: Ruling) -> Entry:

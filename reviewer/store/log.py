@@ -1,28 +1,33 @@
 """The append-only, hash-chained log of everything said and done."""
 
-from collections.abc import Iterable, Iterator
-from functools import cache
-from typing import Any
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from reviewer.model.record import Judgment, Role, Ruling
 from reviewer.store.bookmarks import Bookmarks
-from reviewer.store.database import Database
+from reviewer.store.database import AMONG, Database
 from reviewer.store.entries import Entry, Kind, judgments_from, ruling_from
 
 _COLUMNS = "id, kind, author, role, item, body"
 _PAGE = 5_000
+_ALL = 2**63 - 1
+_Filters = dict[str, str | None]
+_Said = TypeVar("_Said", Entry, Judgment, Ruling)
 
 
-def _where(kind: Kind, filters: dict[str, str | None]) -> tuple[str, list[str]]:
+def _where(kind: Kind, filters: _Filters, on_items: bool = False) -> tuple[str, list[str]]:
     given = {column: value for column, value in filters.items() if value is not None}
-    return _clause(*given), [kind, *given.values()]
+    # Without statistics, SQLite would rather walk every judgment than look an item up.
+    index = "INDEXED BY idx_log_item_kind" if on_items or "item" in given else ""
+    return f"log {index} WHERE {' = ? AND '.join(['kind', *given])} = ?", [kind, *given.values()]
 
 
-@cache
-def _clause(*columns: str) -> str:
-    # Without statistics, SQLite would rather walk every judgment than look one item up.
-    index = "INDEXED BY idx_log_item_kind" if "item" in columns else ""
-    return f"log {index} WHERE kind = ?" + "".join(f" AND {column} = ?" for column in columns)
+def by_item(said: Iterable[_Said]) -> dict[str, list[_Said]]:
+    """Groups what the `_on` methods give."""
+    return {item: list(each) for item, each in groupby(said, attrgetter("item"))}
 
 
 class Log:
@@ -57,12 +62,22 @@ class Log:
     def judgments(
         self, role: Role = "reviewer", *, author: str | None = None, item: str | None = None
     ) -> list[Judgment]:
-        if (role, author, item) == ("reviewer", None, None):
-            return self._all_reviewers_judgments()
         return judgments_from(self._rows("judgment", {"role": role, "author": author, "item": item}))
 
     def rulings(self, *, item: str | None = None) -> list[Ruling]:
         return list(map(ruling_from, self._rows("ruling", {"item": item})))
+
+    def entries_on(self, items: Sequence[str], kind: Kind) -> list[Entry]:
+        return list(map(Entry._make, self._rows_on(items, kind, {}, _ALL)))
+
+    def judgments_on(
+        self, items: Sequence[str], role: Role = "reviewer", *, author: str | None = None, length: int = _ALL
+    ) -> list[Judgment]:
+        """Item by item, and among the first `length` entries."""
+        return judgments_from(self._rows_on(items, "judgment", {"role": role, "author": author}, length))
+
+    def rulings_on(self, items: Sequence[str], *, length: int = _ALL) -> list[Ruling]:
+        return list(map(ruling_from, self._rows_on(items, "ruling", {}, length)))
 
     def some_judgments(self, author: str, most: int) -> list[Judgment]:
         """A reviewer's judgments in order of item code, which is a random sample."""
@@ -100,9 +115,10 @@ class Log:
         )
         return Entry._make(rows[0]) if rows else None
 
-    def find(self, entry_id: str) -> Entry | None:
-        rows = self._database.rows(f"SELECT {_COLUMNS} FROM log WHERE id = ?", entry_id)
-        return Entry._make(rows[0]) if rows else None
+    def find(self, ids: Sequence[str]) -> dict[str, Entry]:
+        """Those that are on the record."""
+        rows = self._database.rows(f"SELECT {_COLUMNS} FROM log WHERE id {AMONG}", json.dumps(ids))
+        return {row[0]: Entry._make(row) for row in rows}
 
     def items_answered_after(self, length: int) -> set[str]:
         sql = "SELECT item FROM log WHERE seq > ? AND +kind IN ('judgment', 'ruling') AND +role != 'judge'"
@@ -125,15 +141,11 @@ class Log:
             sorted(judged),
         )
 
-    def _rows(self, kind: Kind, filters: dict[str, str | None]) -> list[Any]:
+    def _rows(self, kind: Kind, filters: _Filters) -> list[Any]:
         where, values = _where(kind, filters)
         return self._database.rows(f"SELECT {_COLUMNS} FROM {where} ORDER BY seq", *values)
 
-    def _all_reviewers_judgments(self) -> list[Judgment]:
-        """Nearly the whole table, so it is read straight through, and a page at a time to save memory."""
-        sql = (
-            f"SELECT {_COLUMNS} FROM log NOT INDEXED "
-            f"WHERE seq > ?1 AND seq <= ?1 + {_PAGE} AND kind = 'judgment' AND role = 'reviewer'"
-        )
-        pages = (self._database.rows(sql, after) for after in range(0, self.length, _PAGE))
-        return [judgment for page in pages for judgment in judgments_from(page)]
+    def _rows_on(self, items: Sequence[str], kind: Kind, filters: _Filters, length: int) -> list[Any]:
+        where, values = _where(kind, filters, on_items=True)
+        sql = f"SELECT {_COLUMNS} FROM {where} AND item {AMONG} AND seq <= ? ORDER BY item, seq"
+        return self._database.rows(sql, *values, json.dumps(items), length)

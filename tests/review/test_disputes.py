@@ -147,6 +147,5 @@ def test_the_queue_is_the_same_before_and_after_it_is_stored(cli, monkeypatch):
     score("s", "bo", most=7, solves="yes")
     worked_out = cli.json("queue", "s")
     monkeypatch.setattr("reviewer.review.queue._WORTH_KEEPING", 0)
-    monkeypatch.setattr("reviewer.review.queue._WORTH_A_FULL_PASS", 0)
     assert cli.json("queue", "s") == worked_out == cli.json("queue", "s")
     assert len(worked_out) == 7

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -128,8 +127,8 @@ def test_a_pair_is_stored_in_the_items_own_order_whichever_way_it_was_shown(cli)
                 birch = next(s for s in work.item.sections if s.text.rstrip().endswith("1"))
                 note = LineNote(birch.title, birch.side, 1, 1, "diff", "this one")
                 session.submit(work, Sheet({"preference": birch.side}, line_notes=(note,)))
-                assert session.open(work.item.code).sheet == replace(
-                    Sheet({"preference": birch.side}), line_notes=(note,)
+                assert session.open(work.item.code).sheet == Sheet(
+                    {"preference": birch.side}, line_notes=(note,)
                 )
                 turned += work.swapped
             assert 0 < turned < 6

@@ -16,7 +16,7 @@ def command(name: str, person: str | None, consensus: bool, restricted: bool) ->
     """Open the adjudication screen, on the worst open dispute."""
     from reviewer.review.adjudication import AdjudicationSession
     from reviewer.review.people import default_adjudicator
-    from reviewer.review.progress import status_of
+    from reviewer.review.status import status_of
     from reviewer.store.study import Study
 
     with Study.open(name, packets=True) as study:

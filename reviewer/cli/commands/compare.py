@@ -32,7 +32,7 @@ def command(
     from reviewer.cli.text.comparison import print_comparison, print_conclusion
     from reviewer.key.key import Key
     from reviewer.results.comparison.compare import compare_study, compare_table
-    from reviewer.results.dataset import load_dataset, require_unblinded
+    from reviewer.results.dataset import Dataset, require_unblinded
     from reviewer.store.study import Study
 
     table = table_named(name, rubric_name)
@@ -50,7 +50,7 @@ def command(
                 if found.judge:
                     from reviewer.results.calibration.study import calibrations
 
-                    calibrated = calibrations(study, load_dataset(study, key), found.judge)
+                    calibrated = calibrations(study, Dataset(study, key), found.judge)
             if not judge and any(account.unscored for account in found.systems.values()):
                 answered = study.log.items_judged("judge")
                 stand_in = max(answered, key=answered.__getitem__, default=None)

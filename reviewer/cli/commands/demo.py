@@ -67,7 +67,7 @@ def _run_to_the_end(name: str, folder: Path) -> None:
     from reviewer.results.comparison.compare import compare_study
     from reviewer.results.report.write import write_report
     from reviewer.review.agreement.study import study_agreement
-    from reviewer.review.progress import status_of
+    from reviewer.review.status import status_of
     from reviewer.store.study import Study
 
     with Study.open(name) as study, Key.open(study) as key:

@@ -125,7 +125,7 @@ def _written_back(
     name: str, key_path: Path | None, form: str, settings: tuple[str, ...], write_verdict: bool
 ) -> "WrittenBack":
     from reviewer.key.key import Key
-    from reviewer.results.dataset import load_dataset, require_unblinded
+    from reviewer.results.dataset import Dataset, require_unblinded
     from reviewer.results.export.harness_bench import harness_bench_records
     from reviewer.results.export.hive import hive_records
     from reviewer.store.study import Study
@@ -133,10 +133,10 @@ def _written_back(
     with Study.open(name) as study:
         require_unblinded(study)
         with Key.open(study, key_path) as key:
-            dataset = load_dataset(study, key)
-    if form == "hive":
-        return hive_records(dataset, settings, write_verdict)
-    return harness_bench_records(dataset, settings)
+            dataset = Dataset(study, key)
+        if form == "hive":
+            return hive_records(dataset, settings, write_verdict)
+        return harness_bench_records(dataset, settings)
 
 
 def _write_folder(name: str, written: "WrittenBack", output: Path) -> None:

@@ -13,7 +13,7 @@ def command(name: str, with_log: bool, as_json: bool) -> None:
     """Show how far the study has come, and what to do next."""
     from reviewer.cli.text.status import print_history, print_status
     from reviewer.review.history import history
-    from reviewer.review.progress import status_of
+    from reviewer.review.status import status_of
     from reviewer.store.study import Study
 
     with Study.open(name, packets=True) as study:

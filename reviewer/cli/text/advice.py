@@ -7,12 +7,12 @@ from reviewer.cli.printing import typed, warn
 from reviewer.model.text import count
 
 if TYPE_CHECKING:
-    from reviewer.review.progress import ReviewerProgress, Status
+    from reviewer.review.status import ReviewerProgress, Status
     from reviewer.store.study import Packet, Study
 
 
 def advice(name: str, study: "Study", status: "Status | None" = None) -> list[tuple[str, str]]:
-    from reviewer.review.progress import status_of
+    from reviewer.review.status import status_of
 
     status = status or status_of(study)
     if study.packet:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from reviewer.cli.printing import prose, say, table
 from reviewer.model.text import count, one_line
 from reviewer.review.history import Happening
-from reviewer.review.progress import ReviewerProgress, Status
+from reviewer.review.status import ReviewerProgress, Status
 from reviewer.store.study import Study
 
 _BAR = 16

@@ -15,7 +15,7 @@ from reviewer.results.calibration.figures import (
 )
 from reviewer.results.calibration.questions import Question
 from reviewer.stats.alt_test import alt_test
-from reviewer.stats.arrays import Cells, Floats, Ints, joined
+from reviewer.stats.arrays import Cells, Floats, Ints
 from reviewer.stats.clustered import Mask, clustered_mean, share_interval
 from reviewer.stats.kappa import cohen_kappa
 
@@ -53,7 +53,7 @@ def beside_people(question: Question, judged: Floats) -> BesidePeople | None:
     if not shared.any():
         return None
     item, answer = item[shared], answer[shared]
-    left, right = joined(Cells(item, person[shared], answer).pairs())
+    left, right = Cells(item, person[shared], answer).all_pairs()
     one, other = np.concatenate([left, right]), np.concatenate([right, left])
     # The judge takes the place of one of each two people, so both figures weigh the items alike.
     return BesidePeople(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from reviewer.key.identity import Identity
 from reviewer.key.key import Key, note_key_read
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import Stage
+from reviewer.model.record import SETTLED
 from reviewer.model.rubric import Answer, Rubric
 from reviewer.model.text import count, listed
 from reviewer.results.calibration.evidence import Candidate, Case, Evidence
@@ -17,13 +19,12 @@ from reviewer.results.calibration.figures import MARGIN, WRITTEN_BY, Against, Ca
 from reviewer.results.calibration.measure import measure
 from reviewer.results.calibration.questions import kind_of
 from reviewer.results.calibration.splits import aacr_halves, is_aacr, split_by
-from reviewer.results.dataset import Dataset, Outcome, load_dataset
-from reviewer.review.standing import Standing, standings
+from reviewer.results.dataset import Dataset
+from reviewer.review.standing import Standing, Standings
 from reviewer.review.work import visible_stages
 from reviewer.store.location import KEY_FILE
 from reviewer.store.study import Study
 
-_SETTLED = ("unanimous", "within-tolerance", "single", "ruling")
 _AACR_CRITERION = "valid"
 
 
@@ -41,12 +42,10 @@ def calibrate_study(
     people_answered = study.log.has("judgment", role="reviewer") or study.log.has("ruling")
     standard: Against = against or ("reference" if has_key and not people_answered else "humans")
     needs_key = standard == "reference" or by is not None
-    dataset = None
-    if needs_key or (has_key and (study.unblinded or _AACR_CRITERION in study.rubric.by_id)):
-        with Key.open(study, key_path) as key:
-            dataset = load_dataset(study, key)
-    outcomes = _outcomes(study, dataset)
-    found = _calibrate(study, outcomes, _models(study, judge), standard, by, margin)
+    wants_key = needs_key or (has_key and (study.unblinded or _AACR_CRITERION in study.rubric.by_id))
+    with Key.open(study, key_path) if wants_key else nullcontext() as key:
+        dataset = Dataset(study, key)
+    found = _calibrate(study, dataset, _models(study, judge), standard, by, margin)
     if not found.items:
         raise _no_standard(study, against)
     if needs_key or found.by:
@@ -54,42 +53,32 @@ def calibrate_study(
     return found
 
 
-def calibrations(study: Study, dataset: Dataset | None, judge: str | None = None) -> list[Calibration]:
+def calibrations(study: Study, dataset: Dataset, judge: str | None = None) -> list[Calibration]:
     """One for each standard that there is, and someone to hold to it: people, then reference labels.
 
-    `dataset` holds people's answers, never a judge's. Without it, the key plays no part. With it,
+    `dataset` holds people's answers, never a judge's. If it holds runs,
     the caller answers for the record of a sealed key. With `judge`, that model alone is measured.
     """
     models = _models(study, judge)
-    labelled = dataset is not None and any(run.reference for run in dataset.runs.values())
-    standards: dict[Against, bool] = {"humans": bool(models), "reference": labelled}
-    if not any(standards.values()):
-        return []
-    outcomes = _outcomes(study, dataset)
+    standards: dict[Against, bool] = {"humans": bool(models), "reference": dataset.is_labelled}
     found = [
-        _calibrate(study, outcomes, models, against, None, MARGIN, reviewers=judge is None)
+        _calibrate(study, dataset, models, against, None, MARGIN, reviewers=judge is None)
         for against, possible in standards.items()
         if possible
     ]
     return [each for each in found if each.items and any(j.kind != "floor" for j in each.judges.values())]
 
 
-def _outcomes(study: Study, dataset: Dataset | None) -> list[Outcome]:
-    """Only what a judge is shown: agreeing that an empty run is worst would be free credit."""
-    outcomes = dataset.outcomes if dataset else [Outcome(standing, ()) for standing in standings(study)]
-    return [outcome for outcome in outcomes if outcome.standing.item.state == "open"]
-
-
 def _calibrate(
     study: Study,
-    outcomes: list[Outcome],
+    dataset: Dataset,
     models: list[Candidate],
     against: Against,
     by: str | None,
     margin: float,
     reviewers: bool = True,
 ) -> Calibration:
-    rubric, sealed, left_out = study.rubric, not study.unblinded, Counter[str]()
+    rubric, sealed, left_out = dataset.rubric, not study.unblinded, Counter[str]()
     cases = [
         Case(
             standing.item.code,
@@ -101,9 +90,11 @@ def _calibrate(
             () if sealed else tuple(run.system for run in runs),
             frozenset(judgment.author for judgment in standing.judgments if judgment.swapped),
         )
-        for standing, runs in outcomes
+        for standing, runs in dataset
+        # Only what a judge is shown: agreeing that an empty run is worst would be free credit.
+        if standing.item.state == "open"
     ]
-    runs = [outcome.runs for outcome in outcomes if outcome.runs]
+    runs = [dataset.runs_of(case.code) for case in cases] if dataset.runs else []
     splits = {WRITTEN_BY: aacr_halves(runs), **({by: split_by(by, runs, sealed)} if by else {})}
     notes = [f"Left out: {count(number, 'answer')} {why}." for why, number in left_out.items()]
     if splits[WRITTEN_BY]:
@@ -125,7 +116,9 @@ def _calibrate(
 def _models(study: Study, only: str | None) -> list[Candidate]:
     models = []
     for name in [known_judge(study, only)] if only else study.people("judge"):
-        opinions = {each.item.code: each.opinions[0] for each in standings(study, name) if each.opinions}
+        opinions = {
+            each.item.code: each.opinions[0] for each in Standings(study, judge=name) if each.opinions
+        }
         definition = definition_of(study, name)
         models.append(
             Candidate(
@@ -161,7 +154,7 @@ def _final_answers(rubric: Rubric, standing: Standing, left_out: Counter[str]) -
             left_out["still awaiting a reviewer"] += 1
         elif final.basis == "unscorable":
             left_out["ruled unscorable"] += 1
-        elif final.basis in _SETTLED:
+        elif final.basis in SETTLED:
             if final.answer is not None:
                 answers[name] = final.answer
             elif final.value is not None and kind_of(rubric.by_id[name]) == "scale":

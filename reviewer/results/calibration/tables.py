@@ -94,7 +94,7 @@ def _check_match(labels: dict[str, Rating], people: RatingsTable, judges: Rating
                 f'the item "{rating.item}" has the system "{rating.system}" here, '
                 f'and "{theirs}" in {people.source}',
                 "An item is the same run, or the same pair in the same order, in both tables.",
-                f"{judges.source}, row {rating.row}",
+                judges.place_of(rating),
             )
 
 

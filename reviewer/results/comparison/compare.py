@@ -10,45 +10,38 @@ from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.ratings import RatingsTable
 from reviewer.model.text import listed
 from reviewer.results.comparison.accounts import accounts, missing_tasks, success_in_words
-from reviewer.results.comparison.claim.grounds import Grounds, study_grounds, table_grounds
+from reviewer.results.comparison.claim.grounds import Grounds
 from reviewer.results.comparison.claim.level import claim_for
 from reviewer.results.comparison.criteria import criterion_measure
-from reviewer.results.comparison.evidence import Evidence, ScoredRun, study_evidence, table_evidence
+from reviewer.results.comparison.evidence import Evidence, ScoredRun
 from reviewer.results.comparison.figures import Comparison, Design, Measure, Part, headline_of
 from reviewer.results.comparison.finding import finding
+from reviewer.results.comparison.from_study import Gathered
+from reviewer.results.comparison.from_table import table_evidence, table_grounds
 from reviewer.results.comparison.notes import notes
 from reviewer.results.comparison.overall import overall_of, weighted_criteria
 from reviewer.results.comparison.preferences import preference_measure
 from reviewer.results.comparison.scores import grid_of
-from reviewer.results.dataset import Dataset, load_dataset, require_unblinded
+from reviewer.results.dataset import Dataset, require_unblinded
 from reviewer.results.run_fields import field_text
-from reviewer.review.agreement.figures import Agreement
 from reviewer.store.study import Study
 
 NO_VALUE = "(none)"
 _MOST_SPLITS = 200
 
 
-def compare_study(
-    study: Study,
-    key: Key,
-    by: str | None = None,
-    judge: str | None = None,
-    dataset: Dataset | None = None,
-    agreement: Agreement | None = None,
-) -> Comparison:
-    """With `judge`, on that model's answers alone. `dataset` and `agreement` save working them out again."""
+def compare_study(study: Study, key: Key, by: str | None = None, judge: str | None = None) -> Comparison:
+    """With `judge`, on that model's answers alone."""
     require_unblinded(study)
-    judge = None if judge is None else known_judge(study, judge)
-    dataset = dataset or load_dataset(study, key, judge)
-    return _with_splits(study_evidence(dataset), study_grounds(study, key, dataset, judge, agreement), by)
+    gathered = Gathered(Dataset(study, key, None if judge is None else known_judge(study, judge)))
+    return compare(gathered.evidence(), gathered.grounds(study, key), by)
 
 
 def compare_table(table: RatingsTable, by: str | None = None) -> Comparison:
-    return _with_splits(table_evidence(table), table_grounds(table), by)
+    return compare(table_evidence(table), table_grounds(table), by)
 
 
-def _with_splits(evidence: Evidence, grounds: Grounds, by: str | None) -> Comparison:
+def compare(evidence: Evidence, grounds: Grounds, by: str | None) -> Comparison:
     # Worked out on the whole, since a run that falls in another split is not missing.
     missing = missing_tasks([run for run in evidence.runs if not run.synthetic])
     if evidence.pairs is not None and not grounds.is_study:

@@ -1,14 +1,14 @@
 """Whether reviewers could guess which system made a run."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from reviewer.key.identity import Identity
-from reviewer.model.record import Judgment
 from reviewer.model.text import count
 from reviewer.results.comparison.guess_figures import Guesses, SystemGuesses
-from reviewer.results.dataset import Dataset
+from reviewer.review.standing import Standing
 from reviewer.stats.arrays import Floats, numbered
 from reviewer.stats.guessing import GuessTest, Index, bang_index, james_index, shuffle_test
 from reviewer.stats.paired import SIGNIFICANT
@@ -17,13 +17,28 @@ from reviewer.stats.paired import SIGNIFICANT
 _SPOILING = {"after-unblinding", "after-adjudicating"}
 
 
-def guesses(dataset: Dataset) -> Guesses | None:
-    """None where nobody was asked. The caller answers for keeping the blind: this names systems."""
-    made = list(_made(dataset))
+class Guess(NamedTuple):
+    run: Identity
+    name: str
+    spoilt: bool
+
+
+def guesses_in(item: Standing, runs: Sequence[Identity]) -> list[Guess]:
+    questions = ("system_a", "system_b") if len(runs) > 1 else ("system",)
+    return [
+        Guess(run, str(judgment.sheet.answers[question]), not _SPOILING.isdisjoint(judgment.marks))
+        for opinion in item.opinions
+        if (judgment := opinion.latest.get("guess"))
+        for run, question in zip(runs, questions, strict=True)
+        if question in judgment.sheet.answers
+    ]
+
+
+def guesses(made: Sequence[Guess], systems: Sequence[str]) -> Guesses | None:
+    """None where nobody was asked."""
     if not made:
         return None
-    kept = [(run, name) for run, name, judgment in made if not _SPOILING & {*judgment.marks}]
-    systems = sorted({run.system for run in dataset.runs.values()})
+    kept = [(run, name) for run, name, spoilt in made if not spoilt]
     column = {name: index for index, name in enumerate(systems)}
     row, runs = numbered([run for run, _ in kept])
     votes = np.zeros((len(runs), len(systems) + 1))  # the last column is "don't know"
@@ -46,16 +61,6 @@ def guesses(dataset: Dataset) -> Guesses | None:
         systems={name: _of_system(table, index) for name, index in column.items()},
         left_out=len(made) - len(kept),
     )
-
-
-def _made(dataset: Dataset) -> Iterator[tuple[Identity, str, Judgment]]:
-    questions = ("system_a", "system_b") if dataset.pairs else ("system",)
-    for item, runs in dataset.outcomes:
-        for opinion in item.opinions:
-            if judgment := opinion.latest.get("guess"):
-                for run, question in zip(runs, questions, strict=True):
-                    if question in judgment.sheet.answers:
-                        yield run, str(judgment.sheet.answers[question]), judgment
 
 
 def _of_system(table: Floats, system: int) -> SystemGuesses:

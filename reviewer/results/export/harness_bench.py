@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from reviewer.key.identity import Identity
 from reviewer.model.errors import ReviewerError
+from reviewer.model.record import SETTLED
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import listed
 from reviewer.results.dataset import Dataset
-from reviewer.results.export.write_back import SETTLED, WriteBack, WrittenBack
+from reviewer.results.export.write_back import WriteBack, WrittenBack
 from reviewer.results.publishing.said import Json
 
 _SCORES = ("task_success", "output_quality", "observable_trace_quality")
@@ -22,7 +23,7 @@ def harness_bench_records(dataset: Dataset, settings: Sequence[str] = ()) -> Wri
         )
     if any(name.startswith("scores.") for name in out.settings):
         raise ReviewerError("scores come from the reviewers", "Leave out `--set scores.…`.")
-    for standing, (run,) in dataset.outcomes:
+    for standing, (run,) in dataset:
         finals = {name: standing.finals[name] for name in _SCORES}
         unsettled = [final.basis for final in finals.values() if final.basis not in (*SETTLED, "empty-run")]
         if unsettled:

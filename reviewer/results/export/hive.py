@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from reviewer.key.identity import Identity
 from reviewer.model.errors import ReviewerError
 from reviewer.model.hashing import digest
-from reviewer.model.record import Final
+from reviewer.model.record import SETTLED, Final
 from reviewer.model.rubric import Criterion, Rubric
 from reviewer.model.text import count, one_line
 from reviewer.results.dataset import Dataset
 from reviewer.results.export.record_schema import RecordSchema, look_up, put
-from reviewer.results.export.write_back import SETTLED, WriteBack, WrittenBack
+from reviewer.results.export.write_back import WriteBack, WrittenBack
 from reviewer.results.publishing.redaction import without_secrets
 from reviewer.results.publishing.said import Json, standing_judgments
 from reviewer.review.standing import Standing
@@ -26,7 +26,7 @@ def hive_records(dataset: Dataset, settings: Sequence[str] = (), write_verdict: 
         raise ReviewerError("every record would have the same id", "Leave out `--set id`: each gets its own.")
     if write_verdict:
         _require_verdicts(dataset.rubric, out.schema)
-    for standing, (run,) in dataset.outcomes:
+    for standing, (run,) in dataset:
         record = out.original(run)
         if record is None:
             record = _assembled(out, run, published)

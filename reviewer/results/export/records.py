@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -12,10 +11,11 @@ from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.record import Judgment
 from reviewer.model.text import listed
-from reviewer.results.dataset import Outcome, load_dataset, require_unblinded
+from reviewer.results.dataset import Dataset, Outcome, require_unblinded
 from reviewer.results.publishing.redaction import Redactor, without_secrets
 from reviewer.results.publishing.said import Json, Said
-from reviewer.review.standing import standings
+from reviewer.store.database import pages
+from reviewer.store.log import by_item
 from reviewer.store.study import Study
 
 SCHEMA_VERSION = 1
@@ -26,7 +26,7 @@ _SETTING = re.compile(r"config|settings|secret|passw|credential|api.?key|authori
 
 
 class Records:
-    """Reads the study once. Pass the key only when the study is unblinded."""
+    """The study must stay open. Pass the key only when the study is unblinded."""
 
     def __init__(
         self, study: Study, key: Key | None, *, anonymous: bool = False, fields: Sequence[str] = ()
@@ -34,27 +34,28 @@ class Records:
         if key or fields:
             require_unblinded(study)
         self.unblinded, self.pairs, self.fields = key is not None, study.design.pairs, tuple(fields)
-        self._by_judges: dict[str, list[Judgment]] = defaultdict(list)
-        dataset = load_dataset(study, key) if key else None
-        self._outcomes = dataset.outcomes if dataset else [Outcome(s, ()) for s in standings(study)]
-        for judgment in study.log.judgments("judge"):
-            self._by_judges[judgment.item].append(judgment._replace(details=None))
-        # Read last, so that they cover every judgment even while the study is being changed.
-        revisions, self._redactor = study.revisions, Redactor(study, anonymous)
+        self._study, self._dataset = study, Dataset(study, key)
+        # After the dataset is fixed, so that it knows every author even while the study is being changed.
+        revisions, self._redactor = self._dataset.standings.revisions, Redactor(study, anonymous)
         self.rubric, self._revision = revisions.current, revisions.number
         self._said = Said(revisions, self._redactor, self.unblinded, self.pairs)
         self._source = lru_cache(self._redactor.text)
-        runs = dataset.runs.values() if dataset else ()
+        runs = self._dataset.runs.values()
         _check_fields(self.fields, runs)
         self.unpaired = [self._redactor.label(run.id) for run in runs if run.state == "unpaired"]
 
     def __len__(self) -> int:
-        return len(self._outcomes)
+        return len(self._dataset.standings.items)
 
     def __iter__(self) -> Iterator[Json]:
-        return map(self._record, self._outcomes)
+        log, length = self._study.log, self._dataset.standings.length
+        for page in pages(self._dataset):
+            codes = [outcome.standing.item.code for outcome in page]
+            by_judges = by_item(log.judgments_on(codes, "judge", length=length))
+            for code, outcome in zip(codes, page, strict=True):
+                yield self._record(outcome, by_judges.get(code, ()))
 
-    def _record(self, outcome: Outcome) -> Json:
+    def _record(self, outcome: Outcome, by_judges: Sequence[Judgment]) -> Json:
         standing, said, rubric = outcome.standing, self._said, self.rubric
         item = standing.item
         runs = [self._run(run) for run in outcome.runs] or None
@@ -77,7 +78,7 @@ class Records:
             "judgments": judgments,
             "rulings": said.rulings(standing),
             "history": history,
-            "judges": said.by_judges(self._by_judges.get(item.code, ())),
+            "judges": said.by_judges(by_judges),
             "guesses": said.guesses(standing),
             "item_sha256": item.sha256,
             "rubric": {

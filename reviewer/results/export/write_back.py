@@ -8,14 +8,12 @@ from dataclasses import dataclass, field
 
 from reviewer.key.identity import Identity
 from reviewer.model.errors import ReviewerError
-from reviewer.model.record import Basis
 from reviewer.model.text import count, listed
 from reviewer.results.dataset import Dataset
 from reviewer.results.export.record_schema import RecordSchema, look_up, put
 from reviewer.results.publishing.redaction import without_secrets
 from reviewer.results.publishing.said import Json
 
-SETTLED: tuple[Basis, ...] = ("unanimous", "within-tolerance", "single", "ruling")
 _LONGEST_STEM = 100
 
 

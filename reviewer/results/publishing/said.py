@@ -123,16 +123,21 @@ class Said:
         return answer and self.answer(criterion, answer)
 
     @cached_property
+    def _criteria(self) -> list[str]:
+        """In the rubric's order, and then those that amendments removed."""
+        return list(
+            dict.fromkeys(name for rubric in reversed(self.revisions.rubrics) for name in rubric.by_id)
+        )
+
+    @cached_property
     def _free_text(self) -> set[str]:
         return {c.id for rubric in self.revisions.rubrics for c in rubric.criteria if c.type == "text"}
 
     def _answers(self, answers: Mapping[str, Answer], sealed: bool) -> dict[str, Answer]:
-        if not self._free_text:
-            return {**answers}
-        return {
-            name: WITHHELD if sealed and name in self._free_text else self.answer(name, each)
-            for name, each in answers.items()
-        }
+        ordered = {name: answers[name] for name in self._criteria if name in answers}
+        for name in self._free_text.intersection(answers):
+            ordered[name] = WITHHELD if sealed else self.answer(name, answers[name])
+        return ordered
 
     def _is_sealed(self, parts: Iterable[Judgment]) -> bool:
         """The rule of `sheets.without_hunches`, for an entry made of several judgments."""
@@ -160,10 +165,10 @@ class Said:
             "stage": judgment.stage,
             "state": as_head if judgment in heads else "superseded",
             "supersedes": list(judgment.supersedes),
-            **self._sheet([judgment], dict(judgment.sheet.answers)),
+            **self._sheet([judgment], judgment.sheet.answers),
         }
 
-    def _sheet(self, parts: Sequence[Judgment], answers: dict[str, Answer]) -> Json:
+    def _sheet(self, parts: Sequence[Judgment], answers: Mapping[str, Answer]) -> Json:
         newest = max(parts, key=lambda part: part.revision) if len(parts) > 1 else parts[0]
         flag = next((part.sheet.flag for part in parts if part.sheet.flag), None)
         line_notes = dict.fromkeys(note for part in parts for note in part.sheet.line_notes)

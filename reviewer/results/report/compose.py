@@ -40,7 +40,7 @@ def compose(study: Study, key: Key | None, extras: Collection[Extra] = (), by: s
         "system": census.systems,
         "task": census.tasks,
         "run": census.runs,
-        facts.who: sum(effort.items > 0 for effort in facts.tally.efforts.values()),
+        facts.who: len(facts.tally.reviewers),
         "judgment": facts.tally.judgments,
     }
     left_out = listed(words for extra, words in _LEFT_OUT.items() if extra not in extras)
@@ -93,7 +93,7 @@ def _finding(facts: Facts) -> str:
         return facts.unblinded.comparison.finding
     assignments, people = facts.study.assignments, facts.study.people("reviewer")
     total, left = sum(map(assignments.total, people)), sum(map(assignments.unfinished, people))
-    disputes = count(facts.tally.open_disputes, "item") if facts.tally.open_disputes else "nothing"
+    disputes = count(len(facts.tally.disputed), "item") if facts.tally.disputed else "nothing"
     return (
         "The study is still blind, so this report names no system and compares none. "
         f"Done so far: {total - left:,} of {count(total, 'assignment')}, with {disputes} in dispute."
@@ -118,12 +118,11 @@ def _cautions(facts: Facts) -> Iterator[str]:
         if opened.comparison.headline and (absent := _absent_runs(opened.comparison)):
             yield f"Results are shown both with and without {absent} counted as worst."
         yield from filter(None, [blind.early_unblinding(facts, opened)])
-        stages = (opened.key.get("audit") or {}).get("stages", {})
-        if leaking := [stage for stage, found in stages.items() if found["leak"]]:
+        if leaking := [stage for stage, found in opened.audited.items() if found["leak"]]:
             yield f"The audit could tell systems apart at the {listed(leaking)} stage, and so may reviewers."
-        if opened.guesses and opened.guesses.guessable:
-            yield opened.guesses.finding
-    if late := tally.marks["after-unblinding"] + tally.rulings["after-unblinding"]:
+        if (guesses := opened.comparison.guesses) and guesses.guessable:
+            yield guesses.finding
+    if late := tally.after_unblinding:
         yield f"Given after unblinding: {count(late, 'judgment or ruling', 'judgments or rulings')}."
     if amended := facts.study.revisions.number - 1:
         yield f"The rubric has {count(amended, 'amendment')}, listed under “Rubric”."

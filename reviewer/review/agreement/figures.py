@@ -1,10 +1,11 @@
 """What `agreement` finds, as plain values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from reviewer.model.rubric import Level
+from reviewer.model.text import listed
 
 # Krippendorff's (2004) bars: rely on alpha from .8, and draw tentative conclusions from .667.
 RELIABLE = 0.8
@@ -69,14 +70,31 @@ class CriterionAgreement:
 
 
 @dataclass(frozen=True)
+class Suspicion:
+    """A doubt about how reviewers worked. Their names are kept apart, so that a report can replace them."""
+
+    reviewers: tuple[str, ...]
+    text: str  # reads on from the names
+
+    def in_words(self, name: Callable[[str], str] = str) -> str:
+        return f"{listed(map(name, self.reviewers))} {self.text}"
+
+
+@dataclass(frozen=True)
 class Agreement:
     criteria: Mapping[str, CriterionAgreement]  # a checklist has ID.OPTION for each option
     reviewers: tuple[str, ...]
-    warnings: tuple[str, ...] = ()  # these name reviewers
+    suspicions: tuple[Suspicion, ...] = ()
     left_out: Mapping[str, int] = field(default_factory=dict)  # answers, by the reason in words
+
+    @property
+    def warnings(self) -> list[str]:
+        return [suspicion.in_words() for suspicion in self.suspicions]
 
     def to_json(self) -> dict[str, Any]:
         document = asdict(self)
+        del document["suspicions"]
+        document["warnings"] = self.warnings
         for entry in document["criteria"].values():
             entry.update(entry.pop("full") or {})
         return document

@@ -1,6 +1,5 @@
-"""How far reviewers agree on each criterion. Criteria are never pooled."""
+"""From columns of answers to each criterion's figures."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -11,21 +10,16 @@ import numpy as np
 from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import Rating
 from reviewer.model.rubric import Answer, Criterion, Level, Rubric
-from reviewer.model.text import count
-from reviewer.review.agreement.figures import RELIABLE, TENTATIVE, Agreement, CriterionAgreement
+from reviewer.review.agreement.figures import Agreement, CriterionAgreement
 from reviewer.review.agreement.full import in_full
-from reviewer.stats.alpha import Alpha, alpha
-from reviewer.stats.arrays import Answers, Ints, groups, numbered, tabulate
+from reviewer.review.agreement.readings import reading_of, verdict_on
+from reviewer.review.agreement.suspicions import identical_reviewers
+from reviewer.stats.alpha import alpha
+from reviewer.stats.arrays import Answers, Ints, groups, numbered
 from reviewer.stats.kappa import percent_agreement
 
 _LARGEST = 1e100  # sums of squares must not overflow
 _RANGES = 5
-_DOMINANT_SHARE = 0.7
-_FEW_ITEMS = 20
-# Two honest reviewers can match throughout by luck; warn only when that is this unlikely.
-_IDENTICAL_BY_LUCK = 0.01
-# That luck is reckoned for careful reviewers, whose kappa is this high.
-_CAREFUL = 0.5
 
 
 @dataclass(frozen=True)
@@ -82,7 +76,7 @@ def agreement_in(
     return Agreement(
         criteria={question.name: _figures(question, reviewers, full) for question in questions},
         reviewers=tuple(reviewers),
-        warnings=tuple(_identical_reviewers(questions, reviewers)),
+        suspicions=tuple(identical_reviewers([question.answers for question in questions], reviewers)),
     )
 
 
@@ -121,8 +115,8 @@ def _figures(question: _Question, reviewers: list[str], full: bool) -> Criterion
         answers=answers.item.size,
         reviewers=int(np.count_nonzero(np.bincount(answers.rater))),
         spread=spread,
-        verdict=_verdict(found),
-        reading=_reading(found, matching or 0.0, spread),
+        verdict=verdict_on(found),
+        reading=reading_of(found, matching or 0.0, spread),
         full=in_full(answers, question.level, question.options, reviewers) if full else None,
     )
 
@@ -136,70 +130,3 @@ def _spread(question: _Question) -> dict[str, int]:
     digits = next(n for n in range(3, 18) if len({f"{edge:.{n}g}" for edge in edges}) == edges.size)
     ends = [repr(float(f"{edge:.{digits}g}")).removesuffix(".0") for edge in edges]
     return {f"{low}–{high}": int(n) for (low, high), n in zip(pairwise(ends), counts, strict=True)}
-
-
-def _verdict(found: Alpha) -> str:
-    if found.value is None:
-        return "undefined"
-    # Perfect agreement never has an interval, however much of it there is.
-    grounded = found.ci or (found.value >= 1 and found.items >= _FEW_ITEMS)
-    if found.value >= RELIABLE and grounded:
-        return "reliable"
-    return "tentative" if found.value >= TENTATIVE else "low"
-
-
-def _reading(found: Alpha, matching: float, spread: dict[str, int]) -> str:
-    if found.value is None:
-        return f"Alpha is undefined: {found.undefined}."
-    commonest = max(spread, key=spread.__getitem__)
-    share = spread[commonest] / sum(spread.values())
-    if found.value >= 1:
-        reading = "Reviewers agreed on every item."
-    elif found.value >= TENTATIVE and not found.ci:
-        reading = "Reviewers mostly agree here, but nothing shows how far that would hold."
-    elif found.value >= RELIABLE:
-        reading = "Reviewers agree well enough to rely on."
-    elif found.value >= TENTATIVE:
-        reading = "Reviewers agree well enough for tentative conclusions."
-    elif min(share, matching) >= _DOMINANT_SHARE:
-        reading = (
-            f'Reviewers often match, but {share:.0%} of answers are "{commonest}": '
-            "one answer dominates, and they agree little on the exceptions."
-        )
-    elif found.value <= 0 or (found.ci and found.ci[0] <= 0):
-        reading = "Agreement cannot be told from chance."
-    elif not found.ci:
-        reading = "Agreement is low."
-    else:
-        reading = "Reviewers agree more than by chance, but too little to rely on one answer."
-    if found.ci and found.ci[0] < TENTATIVE <= found.value:
-        reading = f"{reading.removesuffix('.')}, though the interval still allows low agreement."
-    if found.no_interval:
-        reading += f" There is no interval: {found.no_interval}."
-    if found.items < _FEW_ITEMS:
-        reading += f" This rests on only {count(found.items, 'item')}."
-    return reading
-
-
-def _identical_reviewers(questions: list[_Question], reviewers: list[str]) -> Iterator[str]:
-    shared: Counter[tuple[int, int]] = Counter()
-    luck: defaultdict[tuple[int, int], float] = defaultdict(lambda: 1.0)
-    differed: set[tuple[int, int]] = set()
-    for question in questions:
-        answers = question.answers
-        by_chance = float(np.sum((np.bincount(answers.option) / max(1, answers.option.size)) ** 2))
-        for left, right in answers.side_by_side():
-            first, second = answers.rater[left], answers.rater[right]
-            apart = answers.option[left] != answers.option[right]
-            split = tabulate(first[apart], second[apart], len(reviewers))
-            differed.update(zip(split.row.tolist(), split.column.tolist(), strict=True))
-            met = tabulate(first, second, len(reviewers))
-            for a, b, times in zip(met.row.tolist(), met.column.tolist(), met.count.tolist(), strict=True):
-                shared[a, b] += int(times)
-                luck[a, b] *= (by_chance + _CAREFUL * (1 - by_chance)) ** times
-    for a, b in sorted(shared.keys() - differed):
-        if luck[a, b] < _IDENTICAL_BY_LUCK:
-            yield (
-                f"{reviewers[a]} and {reviewers[b]} gave the same answer all {shared[a, b]:,} times. "
-                "Check that they worked apart, and that one's answers were not entered twice."
-            )

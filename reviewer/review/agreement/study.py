@@ -1,101 +1,98 @@
 """Agreement in a study: on independent answers alone, with what was left out and who hurried."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median
+from sys import intern
 
 import numpy as np
 
-from reviewer.model.record import Mark
-from reviewer.model.rubric import Rubric
-from reviewer.model.text import count
+from reviewer.model.record import MARKS_IN_WORDS
+from reviewer.model.revisions import Revisions
+from reviewer.model.rubric import Answer
 from reviewer.review.agreement.figures import Agreement
 from reviewer.review.agreement.measure import Column, agreement_in
-from reviewer.review.standing import Standing, standings
+from reviewer.review.agreement.suspicions import hurried_reviewers
+from reviewer.review.opinions import Opinion
+from reviewer.review.standing import Standing, Standings
 from reviewer.stats.arrays import numbered
 from reviewer.store.study import Study
 
-_WHY: dict[Mark, str] = {
-    "third-opinion": "asked for because of a dispute",
-    "after-unblinding": "given after unblinding",
-    "after-ruling": "given after a ruling on the item",
-    "after-adjudicating": "given after seeing the item as adjudicator",
-    "after-lock": "given after a later stage had opened",
-}
-_FEWEST_TIMED = 5
-_TOO_FAST_SECONDS = 2.0
-_TIMES_FASTER = 5
+
+def study_agreement(study: Study, full: bool = False) -> Agreement:
+    standings = Standings(study)
+    answers = IndependentAnswers(standings.revisions)
+    for standing in standings:
+        answers.add(standing)
+    return answers.agreement(full)
 
 
-def study_agreement(study: Study, full: bool = False, items: Sequence[Standing] | None = None) -> Agreement:
-    """`items` saves reading the study again, for a caller who has its `standings`."""
-    items = standings(study) if items is None else items
-    found = independent_agreement(study.rubric, items, full)
-    left_out = Counter(_left_out(items, study))
-    return replace(found, warnings=(*found.warnings, *_hurried(items)), left_out=dict(left_out))
+class IndependentAnswers:
+    """Gathered an item at a time, straight into columns, with an entry for each reviewer and item."""
 
+    def __init__(self, revisions: Revisions) -> None:
+        self._revisions = revisions
+        self._tasks: list[str] = []  # by item
+        self._places: list[int] = []
+        self._authors: list[str] = []
+        self._columns: dict[str, list[Answer | None]] = {
+            criterion.id: [] for criterion in revisions.current.criteria if criterion.type != "text"
+        }
+        self._left_out: Counter[str] = Counter()
+        self._times: defaultdict[str, list[float]] = defaultdict(list)
 
-def independent_agreement(rubric: Rubric, items: Sequence[Standing], full: bool = False) -> Agreement:
-    """Straight into columns: making a row of each answer would take longer than all the statistics."""
-    place, authors, sheets = [], [], []
-    for number, standing in enumerate(items):
+    def add(self, standing: Standing) -> None:
+        place = len(self._tasks)
+        self._tasks.append(standing.item.task)
         for opinion in standing.opinions:
-            if opinion.independent:
-                place.append(number)
-                authors.append(opinion.author)
-                sheets.append(opinion.independent)
-    item, (rater, reviewers) = np.array(place, np.intp), numbered(authors, sorted(set(authors)))
-    columns = {}
-    for name in rubric.by_id:
-        answers = [sheet.get(name) for sheet in sheets]
-        given = np.array([answer is not None for answer in answers], np.bool_)
-        columns[name] = Column(item[given], rater[given], [each for each in answers if each is not None])
-    return agreement_in(rubric, columns, numbered([each.item.task for each in items])[0], reviewers, full)
+            if given := opinion.independent:
+                self._places.append(place)
+                self._authors.append(opinion.author)
+                for name, column in self._columns.items():
+                    answer = given.get(name)
+                    # One string for each option, or a large study would keep millions of copies.
+                    column.append(intern(answer) if type(answer) is str else answer)
+            if not opinion.is_plain:
+                self._left_out.update(self._reasons_left_out(opinion, standing))
+        self._add_times(standing)
 
+    def agreement(self, full: bool = False) -> Agreement:
+        item = np.array(self._places, np.intp)
+        rater, reviewers = numbered(self._authors, sorted(set(self._authors)))
+        columns = {}
+        for name, answers in self._columns.items():
+            given = np.array([answer is not None for answer in answers], np.bool_)
+            columns[name] = Column(item[given], rater[given], [each for each in answers if each is not None])
+        found = agreement_in(self._revisions.current, columns, numbered(self._tasks)[0], reviewers, full)
+        suspicions = (*found.suspicions, *hurried_reviewers(self._times))
+        return replace(found, suspicions=suspicions, left_out=dict(self._left_out))
 
-def _left_out(items: Sequence[Standing], study: Study) -> Iterator[str]:
-    """One reason for each answer. One that its author freely revised is not left out, but replaced."""
-    since = study.revisions.since
-    counted = {criterion.id for criterion in study.rubric.criteria if criterion.type != "text"}
-    for item in items:
-        for opinion in item.opinions:
-            if opinion.clashing:
-                replaced = {name for judgment in item.judgments for name in judgment.supersedes}
-                for each in item.judgments:
-                    if each.author == opinion.author and each.stage not in opinion.latest:
-                        answers = () if each.id in replaced else counted & each.sheet.answers.keys()
-                        yield from ("in a clash that the reviewer has yet to settle" for _ in answers)
-            for judgment in opinion.latest.values():
-                if not judgment.marks and judgment.sheet.answers == opinion.independent:
-                    continue
-                for name in counted & judgment.sheet.answers.keys():
-                    if judgment.revision < since[name]:
-                        yield "given before the criterion was amended"
-                    elif opinion.closed_by and name not in opinion.independent:
-                        yield "on an item that the reviewer flagged as broken or a conflict"
-                    elif opinion.independent.get(name) != judgment.sheet.answers[name]:
-                        yield next((why for mark, why in _WHY.items() if mark in judgment.marks), "revised")
+    def _reasons_left_out(self, opinion: Opinion, standing: Standing) -> Iterator[str]:
+        """One for each answer. One that its author freely revised is not left out, but replaced."""
+        counted = self._columns.keys()
+        if opinion.clashing:
+            replaced = {name for judgment in standing.judgments for name in judgment.supersedes}
+            for each in standing.judgments:
+                if each.author == opinion.author and each.stage not in opinion.latest:
+                    answers = () if each.id in replaced else counted & each.sheet.answers.keys()
+                    yield from ("in a clash that the reviewer has yet to settle" for _ in answers)
+        for judgment in opinion.latest.values():
+            for name in counted & judgment.sheet.answers.keys() if judgment.stage != "guess" else ():
+                if judgment.revision < self._revisions.since[name]:
+                    yield "given before the criterion was amended"
+                elif opinion.closed_by and name not in opinion.independent:
+                    yield "on an item that the reviewer flagged as broken or a conflict"
+                elif opinion.independent.get(name) != judgment.sheet.answers[name]:
+                    yield next(
+                        (why for mark, why in MARKS_IN_WORDS.items() if mark in judgment.marks), "revised"
+                    )
 
-
-def _hurried(items: Sequence[Standing]) -> Iterator[str]:
-    """Imported answers have no times, and flagging an item is rightly quick."""
-    times: defaultdict[str, list[float]] = defaultdict(list)
-    for item in items:
+    def _add_times(self, standing: Standing) -> None:
+        """Imported answers have no times, and flagging an item is rightly quick."""
         spent: dict[str, float] = {}
-        for judgment in item.judgments:
+        for judgment in standing.judgments:
             sheet = judgment.sheet
             if sheet.seconds and sheet.answers and judgment.stage != "guess":
                 spent[judgment.author] = spent.get(judgment.author, 0.0) + sheet.seconds
         for author, seconds in spent.items():
-            times[author].append(seconds)
-    usual = {name: median(each) for name, each in sorted(times.items()) if len(each) >= _FEWEST_TIMED}
-    for name, seconds in usual.items():
-        others = [each for other, each in usual.items() if other != name]
-        theirs = median(others) if others else 0.0
-        if seconds < _TOO_FAST_SECONDS or seconds * _TIMES_FASTER < theirs:
-            beside = f", where the others took {theirs:.1f} s" if round(theirs, 1) > round(seconds, 1) else ""
-            yield (
-                f"{name} was implausibly fast: a median of {seconds:.1f} s over "
-                f"{count(len(times[name]), 'item')}{beside}. Check that the items were read."
-            )
+            self._times[author].append(seconds)

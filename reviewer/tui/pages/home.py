@@ -8,8 +8,8 @@ from pathlib import Path
 from reviewer.model.errors import ReviewerError
 from reviewer.model.text import count
 from reviewer.review.adjudication import AdjudicationSession
-from reviewer.review.progress import Status, status_of
 from reviewer.review.scoring import ScoringSession
+from reviewer.review.status import Status, status_of
 from reviewer.store.location import studies_in
 from reviewer.store.study import Study
 from reviewer.tui.bindings import CHOOSING_KEYS

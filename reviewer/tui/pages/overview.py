@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from reviewer.model.numbers import decimal, interval, percent
 from reviewer.model.text import count
-from reviewer.review.progress import status_of
 from reviewer.review.queue import open_disputes
+from reviewer.review.status import status_of
 from reviewer.store.study import Study
 from reviewer.tui.bindings import CHOOSING_KEYS
 from reviewer.tui.lines import Line, cells, fit, harmless, paragraph, shorten, spread

@@ -1,7 +1,6 @@
 """The scoring screen. The rules are the session's; here are the keys, and the sheet while it is filled in."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 from reviewer.model.errors import ReviewerError
@@ -71,7 +70,7 @@ class ScoringPage(JudgingPage):
         return Sheet(dict(self.form.answers), dict(self._notes), self._line_notes, self._flag)
 
     def _timed(self, work: Work, sheet: Sheet) -> Sheet:
-        return replace(sheet, seconds=round(work.sheet.seconds + self.seconds_in_view, 2))
+        return sheet._replace(seconds=round(work.sheet.seconds + self.seconds_in_view, 2))
 
     def _keep(self, sheet: Sheet) -> None:
         if self.work and not self._feedback:

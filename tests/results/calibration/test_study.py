@@ -5,7 +5,7 @@ import pytest
 
 from reviewer.key.key import Key
 from reviewer.results.calibration.study import calibrations
-from reviewer.results.dataset import load_dataset
+from reviewer.results.dataset import Dataset
 from reviewer.store.study import Study
 from tests.driving import SYSTEMS, a_diff, some_runs
 
@@ -214,9 +214,7 @@ def test_each_option_of_a_checklist_is_its_own_question_and_a_number_has_a_bias(
 def test_a_report_gets_one_calibration_for_each_standard_that_there_is(cli):
     def standards(with_key=True):
         with Study.open("s") as study, Key.open(study) as key:
-            return [
-                each.against for each in calibrations(study, load_dataset(study, key) if with_key else None)
-            ]
+            return [each.against for each in calibrations(study, Dataset(study, key if with_key else None))]
 
     labelled_study(cli)
     assert standards() == []

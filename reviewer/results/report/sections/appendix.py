@@ -19,11 +19,10 @@ def appendix(facts: Facts) -> Iterator[Block]:
     if not {"notes", "prompts", "code"} & {*extras}:
         return
     said = Said(study.revisions, facts.redactor, facts.unblinded is not None, study.design.pairs)
-    runs = {o.standing.item.code: o.runs for o in facts.unblinded.dataset.outcomes} if facts.unblinded else {}
     # Where not all fit, those that people argued over are the ones worth reading.
-    items = sorted(facts.items, key=lambda item: not (item.in_force or item.disputes))
+    argued, standings = facts.tally.ruled | facts.tally.disputed, facts.dataset.standings
     shown = 0
-    for item in items:
+    for item in standings.among(sorted(standings.items, key=lambda item: item.code not in argued)):
         sections = study.items.get(item.item.code).sections if {"prompts", "code"} & {*extras} else ()
         blocks = [
             *_work(sections, facts),
@@ -37,7 +36,9 @@ def appendix(facts: Facts) -> Iterator[Block]:
             )
             return
         shown += 1
-        yield Fold(item.item.code, _whose(runs.get(item.item.code, ())), [_finals(item, facts), *blocks])
+        yield Fold(
+            item.item.code, _whose(facts.dataset.runs_of(item.item.code)), [_finals(item, facts), *blocks]
+        )
 
 
 def _whose(runs: Sequence[Identity]) -> str:
@@ -50,7 +51,7 @@ def _whose(runs: Sequence[Identity]) -> str:
 
 def _finals(item: Standing, facts: Facts) -> Terms:
     entries = []
-    for criterion in facts.study.rubric.criteria:
+    for criterion in facts.dataset.rubric.criteria:
         final = item.finals[criterion.id]
         if criterion.type != "text":
             answer = "" if final.answer is None else f"{criterion.describe(final.answer)}, "

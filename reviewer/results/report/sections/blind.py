@@ -1,9 +1,10 @@
 """Whether the blind held: what was masked, the audit, reviewers' guesses, and when the key was read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from reviewer.key.identity import Identity
 from reviewer.model.numbers import decimal, interval, moment, p_value, percent, whole
 from reviewer.model.text import count, listed
 from reviewer.results.comparison.guess_figures import Guesses
@@ -23,9 +24,9 @@ def blind(facts: Facts, unblinded: Unblinded) -> Iterator[Block]:
     early = early_unblinding(facts, unblinded)
     yield Bullets([early or f"{when}, with no work left open.", _key_reads(facts)])
     yield from _audit(unblinded.key.get("audit") or {}, "code" in facts.extras)
-    if unblinded.guesses:
-        yield from _guesses(unblinded.guesses)
-    yield from _removed(unblinded)
+    if unblinded.comparison.guesses:
+        yield from _guesses(unblinded.comparison.guesses)
+    yield from _removed(facts.dataset.runs.values())
 
 
 def blind_while_blind(facts: Facts) -> Iterator[Block]:
@@ -133,9 +134,9 @@ def _guesses(found: Guesses) -> Iterator[Block]:
     yield table(columns, rows, " ".join(notes), axis=around_zero([Mark(-1.0), Mark(1.0)]))
 
 
-def _removed(unblinded: Unblinded) -> Iterator[Block]:
+def _removed(runs: Iterable[Identity]) -> Iterator[Block]:
     by_system: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
-    for run in unblinded.dataset.runs.values():
+    for run in runs:
         counts = by_system[run.system]
         if run.changes_json:
             masked, withheld = sum(run.masked.values()), len(run.withheld)

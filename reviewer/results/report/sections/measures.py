@@ -8,6 +8,7 @@ from reviewer.results.comparison.figures import Difference, Interval, Measure, S
 from reviewer.results.comparison.remarks import on_differences, on_means
 from reviewer.results.report.axes import around_zero, between
 from reviewer.results.report.blocks import Block, Mark, Row, Table, table
+from reviewer.stats.paired import SIGNIFICANT
 
 _MOST_PAIRS = 21
 
@@ -82,7 +83,7 @@ def differences(measure: Measure) -> Table:
         least, most = measure.figure(min(sizes)), measure.figure(max(sizes))
         size = least if least == most else f"{least} to {most}, depending on the pair,"
         notes.append(f"Inconclusive is not equal: a difference under {size} is easily missed.")
-    if doubted := sum(pair.p_holm is not None and pair.p_holm < 0.05 for pair in undecided):
+    if doubted := sum(pair.p_holm is not None and pair.p_holm < SIGNIFICANT for pair in undecided):
         notes.append(f"For {count(doubted, 'pair')}, flipping signs does not bear out the small p.")
     notes += on_differences((measure, pair) for pair in listed)
     columns = ["Difference", "Size", "95% interval", "Tasks", "Holm p"]

@@ -37,16 +37,13 @@ def _design(facts: Facts) -> Iterator[str]:
     yield f"Runs were prepared for review {form} under random codes, with identifying labels removed."
     if judges := study.log.items_judged("judge"):
         yield f"The model-labelled answers of {listed(judges)} were kept apart from people's."
-    per_item = [
-        n for item in facts.items if (n := sum(bool(o.sources or o.closed_by) for o in item.opinions))
-    ]
-    if not per_item:
+    if not tally.panels:
         yield "No person scored any item."
         return
-    each = " to ".join(dict.fromkeys([str(min(per_item)), str(max(per_item))]))
-    people = sum(effort.items > 0 for effort in tally.efforts.values())
+    each = " to ".join(dict.fromkeys([str(min(tally.panels)), str(max(tally.panels))]))
+    people, items = len(tally.reviewers), tally.panels.total()
     yield (
-        f"In all, {count(people, facts.who)} scored {count(len(per_item), 'item')} ({each} per item) on "
+        f"In all, {count(people, facts.who)} scored {count(items, 'item')} ({each} per item) on "
         f"the rubric “{rubric.name}”, version {rubric.version}."
     )
     if design.human_share < 1:
@@ -71,16 +68,15 @@ def _settling(facts: Facts, unblinded: Unblinded) -> Iterator[str]:
             "Krippendorff's alpha on independent answers, with 95% jackknife intervals over tasks, "
             f"was {listed(alphas, 12)}."
         )
-    if tally.ruled_items:
+    if tally.ruled:
         consensus = tally.rulings["consensus"]
         own = f", {count(consensus, 'ruling')} being made by someone who had also scored the item" * bool(
             consensus
         )
-        yield f"Disputes on {count(tally.ruled_items, 'item')} were settled by adjudication{own}."
-    if tally.open_disputes:
-        yield f"Disputes on {count(tally.open_disputes, 'item')} stayed open, and count at their mean."
-    late = tally.marks["after-unblinding"] + tally.rulings["after-unblinding"]
-    if late:
+        yield f"Disputes on {count(len(tally.ruled), 'item')} were settled by adjudication{own}."
+    if tally.disputed:
+        yield f"Disputes on {count(len(tally.disputed), 'item')} stayed open, and count at their mean."
+    if late := tally.after_unblinding:
         yield f"Of the judgments and rulings, {late:,} came after unblinding."
     elif unblinded.event.get("open_assignments") or unblinded.event.get("open_disputes"):
         yield "The study was unblinded before all its work was done."
@@ -114,7 +110,7 @@ def _analysis(found: Comparison) -> Iterator[str]:
 
 
 def _blind(unblinded: Unblinded) -> Iterator[str]:
-    stages = (unblinded.key.get("audit") or {}).get("stages", {})
+    stages = unblinded.audited
     audited = [
         f"{percent(found['accuracy'])} at the {stage} stage against {percent(found['shuffled'])} with labels "
         f"shuffled ({'a leak' if found['leak'] else 'no leak found'})"
@@ -127,5 +123,5 @@ def _blind(unblinded: Unblinded) -> Iterator[str]:
         yield "Systems could be told apart by which sections their items showed."
     else:
         yield "The remaining leakage was not measured."
-    if unblinded.guesses:
-        yield unblinded.guesses.finding
+    if unblinded.comparison.guesses:
+        yield unblinded.comparison.guesses.finding

@@ -104,16 +104,16 @@ def record(facts: Facts) -> Iterator[Block]:
     yield Terms(
         [
             ("Made", moment(study.latest_data("created").get("at", ""))),
-            ("Log", count(facts.length, "entry", "entries")),
+            ("Log", count(facts.dataset.standings.length, "entry", "entries")),
             ("Software", f"reviewer {__version__} on Python {platform.python_version()}"),
         ]
     )
     hashes = [
-        ("Head of the chain", facts.head),
+        ("Head of the chain", facts.dataset.standings.head),
         ("Study", study.id),
         ("Items", study.items.seal()),
         *((f"Rubric, version {each.version}", each.sha256) for each in rubrics),
-        *(_sources(facts.unblinded) if facts.unblinded else ()),
+        *(_sources(facts, facts.unblinded) if facts.unblinded else ()),
     ]
     for name in study.people("judge"):
         if definition := definition_of(study, name):
@@ -128,11 +128,11 @@ def record(facts: Facts) -> Iterator[Block]:
     )
 
 
-def _sources(unblinded: Unblinded) -> Iterator[tuple[str, str]]:
+def _sources(facts: Facts, unblinded: Unblinded) -> Iterator[tuple[str, str]]:
     """By hash and not by path, since a path can hold a person's name."""
     if protocol := unblinded.key.get("protocol"):
         yield "Protocol", digest(protocol)
-    runs = unblinded.dataset.runs.values()
+    runs = facts.dataset.runs.values()
     files = Counter(run.source_sha256 for run in runs)
     if len(files) > _MOST_SOURCES:
         yield f"{count(len(files), 'source')} together", digest(sorted(files))

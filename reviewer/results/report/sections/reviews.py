@@ -1,11 +1,11 @@
 """How the reviewing went: agreement, disputes and rulings, and the time it took."""
 
-import re
+from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
 from reviewer.model.numbers import NONE, decimal, duration, interval, percent, whole
-from reviewer.model.record import Basis
+from reviewer.model.record import MARKS_IN_WORDS, Basis
 from reviewer.model.text import count, listed
 from reviewer.readers.files.names import natural_order
 from reviewer.results.report.blocks import MOST_ROWS, Axis, Block, Bullets, Mark, Paragraph, Row, Terms, table
@@ -38,13 +38,6 @@ _FLAGS = {
     "conflict": "for a conflict of interest",
     "recognised": "by a reviewer who recognised the system",
 }
-_MARKS = {
-    "after-unblinding": "given after unblinding",
-    "after-ruling": "given after a ruling on the item",
-    "after-adjudicating": "given after seeing the item as adjudicator",
-    "after-lock": "given after a later stage had opened",
-    "third-opinion": "asked for because of a dispute",
-}
 
 
 def agreement(facts: Facts) -> Iterator[Block]:
@@ -76,36 +69,31 @@ def agreement(facts: Facts) -> Iterator[Block]:
     if found.left_out:
         left_out = listed(f"{count(number, 'answer')} {why}" for why, number in found.left_out.items())
         yield Paragraph(f"Left out of agreement: {left_out}.", "note")
-    for warning in found.warnings[:MOST_ROWS]:
-        yield Paragraph(_renamed(warning, facts), "warning")
-
-
-def _renamed(warning: str, facts: Facts) -> str:
-    """A warning opens with one name or two, and a name can be any word at all."""
-    name = "|".join(map(re.escape, sorted(facts.tally.efforts, key=len, reverse=True)))
-    found = re.match(rf"({name})(?: and ({name}))? ", warning)
-    if not found:
-        return facts.redactor.text(warning)
-    return f"{listed(map(facts.redactor.person, filter(None, found.groups())))} {warning[found.end() :]}"
+    for suspicion in found.suspicions[:MOST_ROWS]:
+        yield Paragraph(suspicion.in_words(facts.redactor.person), "warning")
 
 
 def disputes(facts: Facts) -> Iterator[Block]:
     tally = facts.tally
     ruled = "No item was settled by a ruling."
-    if tally.ruled_items:
+    if tally.ruled:
         ruled = (
             f"{count(len(tally.adjudicators), 'adjudicator')} made "
-            f"{count(tally.rulings['in-force'], 'ruling')} on {count(tally.ruled_items, 'item')}."
+            f"{count(tally.rulings['in-force'], 'ruling')} on {count(len(tally.ruled), 'item')}."
         )
     still = (
-        f"Still in dispute: {count(tally.open_disputes, 'item')}."
-        if tally.open_disputes
+        f"Still in dispute: {count(len(tally.disputed), 'item')}."
+        if tally.disputed
         else "No dispute is open."
     )
     yield Paragraph(f"{ruled} {still}")
-    names = [criterion.id for criterion in facts.study.rubric.criteria if criterion.type != "text"]
-    shown = [basis for basis in _BASES if any(tally.bases[name, basis] for name in names)]
-    rows = (Row([name, *(whole(tally.bases[name, basis]) for basis in shown)]) for name in names)
+    by_criterion = {
+        criterion.id: Counter([bases[place] for bases in tally.bases.values()])
+        for place, criterion in enumerate(facts.dataset.rubric.criteria)
+        if criterion.type != "text"
+    }
+    shown = [basis for basis in _BASES if any(items[basis] for items in by_criterion.values())]
+    rows = (Row([name, *(whole(items[basis]) for basis in shown)]) for name, items in by_criterion.items())
     yield table(
         ["Criterion", *(_BASES[basis] for basis in shown)],
         rows,
@@ -121,7 +109,7 @@ def disputes(facts: Facts) -> Iterator[Block]:
             *(f"{count(tally.flags[k], 'flag')} {text}." for k, text in _FLAGS.items() if tally.flags[k]),
             *(
                 f"{count(tally.marks[k], 'judgment')} {text}: kept, marked, and left out of agreement."
-                for k, text in _MARKS.items()
+                for k, text in MARKS_IN_WORDS.items()
                 if tally.marks[k]
             ),
             *[f"{count(tally.revised, 'judgment')} revised; the record keeps every version."]

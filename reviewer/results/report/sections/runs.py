@@ -6,11 +6,9 @@ from functools import cache
 
 from reviewer.model.numbers import whole
 from reviewer.model.text import count, listed
-from reviewer.results.dataset import Dataset
 from reviewer.results.report.blocks import MOST_ROWS, Block, Bullets, Paragraph, Row, Table, table
 from reviewer.results.report.facts import Facts, Unblinded
 from reviewer.results.report.sections.results import task_label
-from reviewer.review.standing import Standing
 
 # Every run has exactly one fate. In a pair study, the first that any of its pairs gives it.
 _FATES = {
@@ -30,8 +28,8 @@ _BY_BASIS = {"disputed": "In dispute", "pending": "Unfinished", "unscorable": "U
 
 
 def runs(facts: Facts, unblinded: Unblinded) -> Iterator[Block]:
-    dataset, accounts = unblinded.dataset, unblinded.comparison.systems
-    fates = _fates(dataset)
+    dataset, accounts = facts.dataset, unblinded.comparison.systems
+    fates = _fates(facts)
     by_system: defaultdict[str, Counter[str]] = defaultdict(Counter)
     endings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for run in dataset.runs.values():
@@ -66,12 +64,14 @@ def runs(facts: Facts, unblinded: Unblinded) -> Iterator[Block]:
             lines.append(f"{name}: {count(account.synthetic, 'synthetic run')}, left out of the comparison.")
     if len(lines) > MOST_ROWS:
         lines[MOST_ROWS:] = [f"{count(len(lines) - MOST_ROWS, 'more line')} like these."]
-    yield Bullets([*lines, *_intake(unblinded)])
+    yield Bullets([*lines, *_intake(facts, unblinded)])
 
 
 def runs_while_blind(facts: Facts) -> Iterator[Block]:
     census = facts.study.census
-    fates = Counter(_fate(item) for item in facts.items if item.item.state == "open")
+    fates = Counter(
+        _fate(facts.tally.bases[item.code]) for item in facts.dataset.standings.items if item.state == "open"
+    )
     shown = [fate for fate in _FATES if fates[fate] or fate == "Scored"]
     what = "Pairs" if facts.study.design.pairs else "Runs"
     yield Table(
@@ -84,31 +84,25 @@ def runs_while_blind(facts: Facts) -> Iterator[Block]:
     )
 
 
-def _fates(dataset: Dataset) -> dict[str, str]:
+def _fates(facts: Facts) -> dict[str, str]:
     fates: dict[str, str] = {}
-    for standing, own in dataset.outcomes:
-        fate = _fate(standing)
-        for run in own:
+    for item in facts.dataset.standings.items:
+        fate = "Unopposed" if item.state == "empty" else _fate(facts.tally.bases[item.code])
+        for run in facts.dataset.runs_of(item.code):
             if _ORDER[fate] < _ORDER[fates.setdefault(run.id, fate)]:
                 fates[run.id] = fate
     return fates
 
 
-def _fate(standing: Standing) -> str:
-    if standing.item.state == "empty":
-        return "Unopposed"
-    return _fate_of(frozenset([final.basis for final in standing.finals.values()]))
-
-
 @cache
-def _fate_of(bases: frozenset[str]) -> str:
+def _fate(bases: tuple[str, ...]) -> str:
     for basis, fate in _BY_BASIS.items():
         if basis in bases:
             return fate
-    return "Unreviewed" if bases == {"unreviewed"} else "Scored"
+    return "Unreviewed" if set(bases) == {"unreviewed"} else "Scored"
 
 
-def _intake(unblinded: Unblinded) -> Iterator[str]:
+def _intake(facts: Facts, unblinded: Unblinded) -> Iterator[str]:
     intakes = unblinded.key.intakes()
     unreadable = sum(len(intake.unreadable) for intake in intakes)
     yield (
@@ -125,7 +119,7 @@ def _intake(unblinded: Unblinded) -> Iterator[str]:
         ),
         (sum(len(intake.passed_over) for intake in intakes), "file", "passed over, as holding no run"),
         (
-            sum(run.batch > 1 for run in unblinded.dataset.runs.values()),
+            sum(run.batch > 1 for run in facts.dataset.runs.values()),
             "run",
             "added after the study was made",
         ),

@@ -1,0 +1,68 @@
+"""The evidence and the grounds that a ratings table gives."""
+
+from collections import Counter, defaultdict
+
+from reviewer.model.errors import ReviewerError
+from reviewer.model.ratings import Rating, RatingsTable
+from reviewer.model.rubric import Answer
+from reviewer.results.comparison.claim.grounds import Grounds
+from reviewer.results.comparison.evidence import Evidence, ScoredPair, ScoredRun, Vote, has_critical
+from reviewer.review.agreement.measure import agreement
+from reviewer.review.finals import from_reviewers
+
+
+def table_grounds(table: RatingsTable) -> Grounds:
+    raters = Counter(item for item, _ in {(rating.item, rating.rater) for rating in table.ratings})
+    return Grounds(False, agreement(table.rubric, table.ratings), sum(n < 2 for n in raters.values()))
+
+
+def table_evidence(table: RatingsTable) -> Evidence:
+    """A table has no rulings, so each run takes its raters' mean. An item with no task is its own."""
+    first: dict[str, Rating] = {}
+    answers: defaultdict[str, dict[str, list[Answer]]] = defaultdict(dict)
+    for rating in table.ratings:
+        first.setdefault(rating.item, rating)
+        answers[rating.item].setdefault(rating.criterion, []).append(rating.answer)
+    preferences = [criterion for criterion in table.rubric.criteria if criterion.is_preference]
+    can_fail = [c for c in table.rubric.criteria if any(option.critical for option in c.options)]
+    runs, pairs = [], []
+    for item, rating in first.items():
+        given, task = answers[item], rating.task or item
+        fields = {
+            name: column[item] for name, column in (table.other_columns or {}).items() if item in column
+        }
+        fields["task"] = task
+        if preferences:
+            a, b = (ScoredRun(task, name, {}, fields) for name in _rivals(rating, table))
+            votes = {c.id: [Vote(c.value(each) or 0.0) for each in given.get(c.id, ())] for c in preferences}
+            pairs.append(ScoredPair(a, b, votes))
+            continue
+        if not rating.system:
+            cure = "To compare systems, the table needs a `system` column, filled in for every item."
+            raise ReviewerError(f'the item "{item}" names no system', cure, table.place_of(rating))
+        finals = {name: from_reviewers(table.rubric.by_id[name], each) for name, each in given.items()}
+        disputed = any(len(set(map(c.is_critical, given.get(c.id, ())))) > 1 for c in can_fail)
+        runs.append(
+            ScoredRun(
+                task,
+                rating.system,
+                finals,
+                fields,
+                critical=has_critical(finals),
+                critical_disputed=disputed,
+            )
+        )
+    if preferences:
+        return Evidence(table.rubric, [run for pair in pairs for run in (pair.a, pair.b)], pairs)
+    return Evidence(table.rubric, runs)
+
+
+def _rivals(rating: Rating, table: RatingsTable) -> list[str]:
+    names = [name.strip() for name in rating.system.split("|")]
+    if len(names) != 2 or not all(names) or names[0] == names[1]:
+        raise ReviewerError(
+            f'the pair "{rating.item}" does not name two different systems',
+            "Write both in the `system` column, as A|B.",
+            table.place_of(rating),
+        )
+    return names

@@ -1,0 +1,91 @@
+"""What the report counts of items, judgments and rulings, an item at a time."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from reviewer.model.record import Basis, Judgment
+from reviewer.results.publishing.said import ruling_state
+from reviewer.review.standing import Standing
+
+
+@dataclass
+class Effort:
+    """One reviewer's work."""
+
+    items: int = 0
+    imported: int = 0
+    seconds: list[float] = field(default_factory=list)  # for each timed item, revisions included
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.efforts: defaultdict[str, Effort] = defaultdict(Effort)
+        self.bases: dict[str, tuple[Basis, ...]] = {}  # by item: its criteria's, in the rubric's order
+        self.panels: Counter[int] = Counter()  # items, by how many people scored them
+        self.flags: Counter[str] = Counter()
+        self.marks: Counter[str] = Counter()  # judgments
+        self.revisions: Counter[int] = Counter()  # judgments, by the rubric they began under
+        self.revised = 0
+        self.rulings: Counter[str] = Counter()  # by state, and those in force by kind too
+        self.adjudicators: set[str] = set()
+        self.disputed: set[str] = set()  # items
+        self.ruled: set[str] = set()
+
+    @property
+    def judgments(self) -> int:
+        return sum(effort.items for effort in self.efforts.values())
+
+    @property
+    def imported(self) -> int:
+        return sum(effort.imported for effort in self.efforts.values())
+
+    @property
+    def reviewers(self) -> list[str]:
+        """Those who scored anything."""
+        return [name for name, effort in self.efforts.items() if effort.items]
+
+    @property
+    def after_unblinding(self) -> int:
+        """Judgments and rulings."""
+        return self.marks["after-unblinding"] + self.rulings["after-unblinding"]
+
+    def add(self, item: Standing) -> None:
+        self.bases[item.item.code] = tuple([final.basis for final in item.finals.values()])
+        if item.disputes:
+            self.disputed.add(item.item.code)
+        if scored := len([each for each in item.opinions if each.sources or each.closed_by]):
+            self.panels[scored] += 1
+        self._add_judgments(item)
+        if item.rulings:
+            self._add_rulings(item)
+
+    def _add_judgments(self, item: Standing) -> None:
+        """As everywhere, a judgment is one reviewer on one item, whatever its stages and revisions."""
+        by_author: dict[str, list[Judgment]] = {}
+        flagged = False
+        for judgment in item.judgments:
+            flagged = flagged or bool(judgment.sheet.flag)
+            by_author.setdefault(judgment.author, []).append(judgment)
+        for author, own in by_author.items():
+            effort, first = self.efforts[author], own[0]
+            effort.items += 1
+            effort.imported += first.imported
+            self.revisions[first.revision] += 1
+            if seconds := first.sheet.seconds if len(own) == 1 else sum([j.sheet.seconds for j in own]):
+                effort.seconds.append(seconds)
+            if len(own) > 1 or first.marks:
+                scores = [judgment for judgment in own if judgment.stage != "guess"]
+                self.marks.update({mark for judgment in scores for mark in judgment.marks})
+                self.revised += any(judgment.supersedes for judgment in scores)
+        if flagged:
+            self.flags.update(opinion.flag for opinion in item.opinions if opinion.flag)
+
+    def _add_rulings(self, item: Standing) -> None:
+        self.rulings.update(ruling_state(ruling, item) for ruling in item.rulings)
+        for ruling in item.in_force.values():
+            self.ruled.add(ruling.item)
+            self.adjudicators.add(ruling.author)
+            self.rulings.update(ruling.marks)
+            self.rulings["consensus"] += ruling.consensus
+            self.rulings["imported"] += ruling.imported
+            self.rulings["unscorable"] += ruling.answer is None

@@ -1,0 +1,81 @@
+"""How far a study has come. Counts only: it reads nobody's answers but to count disputes."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from reviewer.review.practice import practice_score
+from reviewer.review.queue import count_open_disputes
+from reviewer.store.study import Census, Study
+
+
+class ReviewerProgress(NamedTuple):
+    name: str
+    done: int
+    total: int
+    begun: int  # have answers, but still owe some: a later stage, or a criterion that was amended
+    packet: Literal["", "out", "back"]  # their latest one, if they work by packet
+    practice_right: int
+    practice_asked: int
+
+
+@dataclass(frozen=True)
+class Status:
+    census: Census
+    reviewers: tuple[ReviewerProgress, ...]
+    judges: dict[str, int]  # items answered by each model judge
+    judgments: int  # each reviewer and item once
+    open_disputes: int
+    ruled_items: int
+    unblinded: bool
+    head: str
+
+    @property
+    def open_assignments(self) -> int:
+        return sum(reviewer.total - reviewer.done for reviewer in self.reviewers)
+
+    def to_json(self) -> dict[str, Any]:
+        counted = ("runs", "empty_runs", "unreviewed_runs", "items", "tasks", "systems")
+        return {
+            **{name: getattr(self.census, name) for name in counted},
+            "judgments": self.judgments,
+            "open_assignments": self.open_assignments,
+            "open_disputes": self.open_disputes,
+            "ruled_items": self.ruled_items,
+            "unblinded": self.unblinded,
+            "reviewers": [reviewer._asdict() for reviewer in self.reviewers],
+            "judges": self.judges,
+            "head": self.head,
+        }
+
+
+def status_of(study: Study) -> Status:
+    disputes = count_open_disputes(study)
+    with study.transaction(write=False):
+        reviewers, judged = [], study.log.items_judged("reviewer")
+        for name in study.people("reviewer"):
+            total = study.assignments.total(name)
+            done = total - study.assignments.unfinished(name)
+            begun = min(max(judged.get(name, 0) - done, 0), total - done)
+            reviewers.append(
+                ReviewerProgress(
+                    name, done, total, begun, _packet_of(study, name), *practice_score(study, name)
+                )
+            )
+        return Status(
+            census=study.census,
+            reviewers=tuple(reviewers),
+            judges=study.log.items_judged("judge"),
+            judgments=sum(judged.values()),
+            open_disputes=disputes,
+            ruled_items=len(study.log.items_with("ruling")),
+            unblinded=study.unblinded,
+            head=study.log.head,
+        )
+
+
+def _packet_of(study: Study, name: str) -> Literal["", "out", "back"]:
+    sent = study.log.entries("packed", role="reviewer", author=name)
+    if not sent:
+        return ""
+    returned = {entry.data["packet"] for entry in study.log.entries("merged", role="reviewer", author=name)}
+    return "back" if sent[-1].data["packet"] in returned else "out"

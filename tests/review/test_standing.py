@@ -1,0 +1,87 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reviewer.model.record import Judgment, Sheet
+from reviewer.model.revisions import Revisions
+from reviewer.model.rubric_document import rubric_from
+from reviewer.results.export.records import Records
+from reviewer.review.opinions import _any_opinion, opinion_of
+from reviewer.store.study import Study
+from tests.driving import RULES, SOLVES, revise, score, some_runs, write_rubric
+
+WHY = {"id": "why", "type": "text"}
+HISTORIES = [
+    [[SOLVES, WHY]],
+    [[SOLVES, WHY, RULES]],
+    [[SOLVES, WHY | {"stage": "process"}]],
+    [[SOLVES, RULES], [SOLVES | {"question": "Reworded?"}, RULES]],
+    [[SOLVES, RULES], [SOLVES, WHY]],
+]
+seldom = st.sampled_from([False] * 7 + [True])
+
+
+@st.composite
+def one_persons_judgments(draw):
+    revisions = Revisions(
+        tuple(rubric_from({"name": "r", "criteria": each}) for each in draw(st.sampled_from(HISTORIES)))
+    )
+    judgments = []
+    for number in range(draw(st.integers(0, 3))):
+        revision = draw(st.integers(1, revisions.number))
+        stage = draw(st.sampled_from([*revisions.at(revision).stages, "guess"]))
+        asked = [c for c in revisions.at(revision).in_stage(stage) if not draw(seldom)]
+        answers = {c.id: draw(st.sampled_from(list(c.by_id) or ["because"])) for c in asked}
+        sheet = Sheet(
+            answers or {"system": "?"} if stage == "guess" else answers, flag="broken" * draw(seldom)
+        )
+        judgment = Judgment(str(number), "ana", "reviewer", "ITEM", stage, sheet, "", "", revision)
+        revised = tuple(each.id for each in judgments if each.stage == stage and draw(st.booleans()))
+        judgments.append(judgment._replace(supersedes=revised, marks=("after-lock",) * draw(seldom)))
+    return judgments, revisions
+
+
+@settings(max_examples=400)
+@given(one_persons_judgments())
+def test_the_quick_way_to_an_opinion_comes_to_the_same_as_the_full_one(case):
+    quick = opinion_of("ana", *case)
+    assert quick._replace(is_plain=False) == _any_opinion("ana", *case)
+
+
+def test_a_study_of_several_pages_is_counted_whole(cli):
+    runs = some_runs(tasks=600, systems=["alder", "birch"])
+    cli.study(runs=[{**run, "diff": None, "output": "Done."} for run in runs])
+    # Birch's runs of every third task are disputed.
+    answers = [(run["id"], "ana", "solves", "yes") for run in runs]
+    answers += [(run["id"], "bo", "solves", "no" if n % 6 == 1 else "yes") for n, run in enumerate(runs)]
+    cli.rate("s", answers)
+    assert cli.json("agreement", "s")["criteria"]["solves"]["items"] == 1200
+    assert len(cli.json("queue", "s")) == 200
+    cli("unblind", "s", "--early", "a test")
+    means = {
+        name: each["mean"] for name, each in cli.json("compare", "s")["criteria"]["solves"]["systems"].items()
+    }
+    assert means == {"alder": 2, "birch": 1000 / 600}
+    records = cli.export("s")
+    assert [len(record["judgments"]) for record in records] == [2] * 1200
+    assert [record["item"] for record in records] == sorted(cli.items("s"))
+    cli("verify", "s")
+
+
+def test_an_export_under_way_holds_nobody_up_and_shows_the_study_as_it_began(cli, monkeypatch):
+    monkeypatch.setattr("reviewer.store.database.PAGE", 2)
+    monkeypatch.setattr("reviewer.store.database.BUSY_SECONDS", 0)
+    score(cli.study(), "ana", solves="yes")
+    before = cli.export("s")
+    with Study.open("s") as study:
+        records = iter(Records(study, None))
+        first = next(records)
+        score("s", "bo", solves="no")
+        revise("s", "ana", before[-1]["item"], solves="partly")
+        cli("amend", "s", write_rubric("second.json", [SOLVES | {"options": ["no", "yes"]}]))
+        assert [first, *records] == before
+    assert cli.export("s")[-1] != before[-1]
+
+
+def test_answers_are_exported_in_the_order_of_the_rubric(cli):
+    score(cli.study(criteria=[SOLVES, SOLVES | {"id": "clear"}]), "ana")
+    assert list(cli.export("s")[0]["judgments"][0]["answers"]) == ["solves", "clear"]
