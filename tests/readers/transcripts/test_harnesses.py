@@ -248,6 +248,12 @@ def test_an_opencode_subtask_is_the_prompt_and_a_structured_reply_the_answer(tmp
     assert findings.notices["the session of an opencode subagent is a run of its own"] == 1
 
 
+def test_a_response_message_of_an_unknown_role_is_counted(tmp_path):
+    output = [{"role": "critic", "content": "No."}]
+    _, findings = read(tmp_path, {"run.json": {"object": "response", "output": output}})
+    assert findings.notices['a transcript event of the unknown kind "critic" was left out'] == 1
+
+
 def test_a_text_part_that_is_null_says_nothing(tmp_path):
     parts = [{"type": "text", "text": None}, {"type": "text", "text": story.ANSWER}]
     assert read_one(tmp_path, {"run.json": [{"role": "assistant", "content": parts}]}).output == story.ANSWER

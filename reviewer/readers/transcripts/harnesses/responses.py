@@ -40,6 +40,8 @@ def add_item(transcript: Transcript, item: Object, source: SourceFile) -> None:
             add_assistant(transcript, item)
         elif role_of(item) == "user":
             transcript.user(item.get("content"))
+        elif role_of(item) != "system":
+            notice_unknown(source, role_of(item))
     elif kind == "reasoning":
         transcript.think(item.get("content") or item.get("summary"))
     elif kind == "agent_message":
