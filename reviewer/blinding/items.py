@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from reviewer.blinding import cautions
-from reviewer.blinding.boilerplate import trim
 from reviewer.blinding.diffs import read_diff
 from reviewer.blinding.fields import field_text
-from reviewer.blinding.harness_files import FOLDERS, harness_files
-from reviewer.blinding.masking import Masker, Vocabulary
-from reviewer.blinding.names import HiddenWords, Names
-from reviewer.blinding.paths import relative_paths
+from reviewer.blinding.masks.boilerplate import trim
+from reviewer.blinding.masks.harness_files import FOLDERS, harness_files
+from reviewer.blinding.masks.masker import Masker, Vocabulary
+from reviewer.blinding.masks.names import HiddenWords, Names
+from reviewer.blinding.masks.paths import relative_paths
+from reviewer.blinding.masks.tool_names import ToolNames
 from reviewer.blinding.steps import shown_steps, steps_section
 from reviewer.blinding.survey import COMMENTS, Survey
-from reviewer.blinding.tool_names import ToolNames
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import ItemState, Section

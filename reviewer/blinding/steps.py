@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from reviewer.blinding.masking import Masker
+from reviewer.blinding.masks.masker import Masker
 from reviewer.model.item import Landmark, Section, Stage
 from reviewer.model.run import Run, Step
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from reviewer.blinding.diffs import read_diff
 from reviewer.blinding.fields import all_fields
-from reviewer.blinding.harness_files import harness_files
+from reviewer.blinding.masks.harness_files import harness_files
 from reviewer.model.run import Run
 
 Part = Literal["change", "answer", "steps", "reasoning", "hunks", "hunk headings"]

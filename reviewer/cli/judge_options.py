@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from reviewer.blinding.secrets import mask_secrets
+from reviewer.blinding.masks.secrets import mask_secrets
 from reviewer.judges.concealing import Concealer
 from reviewer.judges.endpoint import connect_endpoint, plain_address
 from reviewer.judges.program import connect_program

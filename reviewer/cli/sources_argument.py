@@ -10,7 +10,7 @@ from reviewer.cli.options import PATH, json_option
 from reviewer.model.errors import ReviewerError
 
 if TYPE_CHECKING:
-    from reviewer.organise.gathering import Sources
+    from reviewer.organise.making.gathering import Sources
 
 _OPTIONS = (
     click.argument("paths", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(readable=False)),
@@ -35,7 +35,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def sources_from(
     paths: Sequence[str], tasks: Path | None, layout: str, maps: Sequence[str], sha256: str, skip_bad: bool
 ) -> "Sources":
-    from reviewer.organise.gathering import Sources
+    from reviewer.organise.making.gathering import Sources
     from reviewer.readers.sources import ReadOptions
 
     mapping = {}

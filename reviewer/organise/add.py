@@ -12,11 +12,12 @@ from reviewer.key.key import Key, note_key_read
 from reviewer.model.item import Section
 from reviewer.model.text import count, listed
 from reviewer.organise.audit import run_audit
-from reviewer.organise.building import Recipe, blind_unpaired, blinder_for, build_items, choose_recipes
-from reviewer.organise.gathering import Gathered, Progress, Sources, draw, gather
+from reviewer.organise.making.building import Recipe, blind_unpaired, blinder_for, build_items, choose_recipes
+from reviewer.organise.making.gathering import Gathered, Sources, draw, gather
+from reviewer.organise.making.summary import Summary, census_of, loads_of
 from reviewer.organise.planning import Roster, deal, shuffle_in
+from reviewer.organise.progress import Progress
 from reviewer.organise.reblind import is_frozen, rebuild_items
-from reviewer.organise.summary import Summary, census_of, loads_of
 from reviewer.store.study import Study
 
 

@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from reviewer.blinding.audit_sample import AuditSample, pick_audit_sample
+from reviewer.blinding.audit.sample import AuditSample, pick_audit_sample
 from reviewer.blinding.plan import PlanItem
 from reviewer.key.key import Key, note_key_read
 from reviewer.model.item import Side, Stage
-from reviewer.organise.gathering import Progress
+from reviewer.organise.progress import Progress
 from reviewer.review.work import visible_stages
 from reviewer.store.study import Study
 
@@ -44,7 +44,7 @@ class Audit:
 
 def run_audit(study: Study, key: Key, progress: Progress) -> Audit:
     """Measure, and keep the result in the key."""
-    from reviewer.blinding.audit import audit_stage, with_section_tells
+    from reviewer.blinding.audit.stages import audit_stage, with_section_tells
 
     rng = random.Random(f"{key.get('seed')}/audit")
     systems = key.systems_by_run()

@@ -13,7 +13,7 @@ from reviewer.model.item import STAGES, ItemHead, Stage
 from reviewer.model.ratings import Rating, RatingsTable
 from reviewer.model.record import CLOSING_FLAGS, Judgment, Role, Sheet
 from reviewer.model.revisions import Revisions
-from reviewer.organise.gathering import Progress
+from reviewer.organise.progress import Progress
 from reviewer.readers.ratings.row_faults import RowFaults
 from reviewer.review.opinions import unsuperseded
 from reviewer.review.progress import own_judgments

@@ -13,12 +13,13 @@ from reviewer.model.plan import Order
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import count
 from reviewer.organise.audit import run_audit
-from reviewer.organise.building import blind_unpaired, blinder_for, build_items, choose_recipes
-from reviewer.organise.gathering import Progress, Sources, draw, gather, no_progress
+from reviewer.organise.making.building import blind_unpaired, blinder_for, build_items, choose_recipes
+from reviewer.organise.making.gathering import Sources, draw, gather
+from reviewer.organise.making.practice import read_practice, store_practice
+from reviewer.organise.making.summary import Summary, census_of, loads_of
 from reviewer.organise.planning import Roster, deal, start_lists
-from reviewer.organise.practice import read_practice, store_practice
+from reviewer.organise.progress import Progress, no_progress
 from reviewer.organise.rubric_fit import check_fit, fitting_rubric
-from reviewer.organise.summary import Summary, census_of, loads_of
 from reviewer.readers.documents.loading import load_checked
 from reviewer.readers.rubrics.loading import load_rubric
 from reviewer.review.people import login_name

@@ -7,9 +7,10 @@ from reviewer.blinding.survey import Survey
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
 from reviewer.organise.audit import Audit, run_audit
-from reviewer.organise.building import Recipe, blinder_for, build_items
-from reviewer.organise.gathering import Progress, survey_of
-from reviewer.organise.practice import store_practice
+from reviewer.organise.making.building import Recipe, blinder_for, build_items
+from reviewer.organise.making.gathering import survey_of
+from reviewer.organise.making.practice import store_practice
+from reviewer.organise.progress import Progress
 from reviewer.store.study import Study
 
 

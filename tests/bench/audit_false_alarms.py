@@ -9,7 +9,8 @@ import random
 import time
 from collections import defaultdict
 
-from reviewer.blinding.audit import AuditSample, audit_stage, pick_audit_sample
+from reviewer.blinding.audit.sample import AuditSample, pick_audit_sample
+from reviewer.blinding.audit.stages import audit_stage
 from reviewer.blinding.items import Blinder, BlindOptions
 from reviewer.blinding.plan import PlanItem
 from reviewer.blinding.survey import Survey

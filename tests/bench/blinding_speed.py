@@ -8,8 +8,8 @@ import sys
 import time
 from functools import partial
 
-from reviewer.blinding.audit import AuditSample, audit_stage
-from reviewer.blinding.audit_sample import MOST_RUNS
+from reviewer.blinding.audit.sample import MOST_RUNS, AuditSample
+from reviewer.blinding.audit.stages import audit_stage
 from reviewer.blinding.codes import draw_codes
 from reviewer.blinding.items import Blinder, BlindOptions
 from reviewer.blinding.pairs import choose_pairs

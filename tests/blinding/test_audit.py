@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from reviewer.blinding.audit import AuditSample, audit_stage, pick_audit_sample
-from reviewer.blinding.audit_sample import MOST_CHARACTERS, MOST_RUNS
+from reviewer.blinding.audit.sample import MOST_CHARACTERS, MOST_RUNS, AuditSample, pick_audit_sample
+from reviewer.blinding.audit.stages import audit_stage
 from reviewer.blinding.plan import PlanItem
 from reviewer.model.item import Section
 from reviewer.stats import leakage

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.blinding.secrets import mask_secrets
+from reviewer.blinding.masks.secrets import mask_secrets
 from reviewer.model.run import Step
 from tests.blinding.runs import blinder, edit, run
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reviewer.cli.printing import prose, say, table, warn
 from reviewer.cli.text.plots import shortened
 from reviewer.model.text import count, listed
-from reviewer.organise.summary import Summary
+from reviewer.organise.making.summary import Summary
 
 _MOST_LISTED = 5
 _MOST_SYSTEMS = 40

@@ -12,7 +12,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.record import Sheet
 from reviewer.organise.assign import Request, assign
 from reviewer.organise.demo.script import parts_by_run, run_table, script
-from reviewer.organise.gathering import Sources
+from reviewer.organise.making.gathering import Sources
 from reviewer.organise.new import Choices, make_study
 from reviewer.organise.planning import Roster, shuffle_in
 from reviewer.organise.unblind import unblind

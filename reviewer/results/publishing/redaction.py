@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from reviewer.blinding.secrets import mask_secrets
+from reviewer.blinding.masks.secrets import mask_secrets
 from reviewer.store.study import Study
 
 # Usual logins and stand-ins. They name nobody, and "the root cause" must stay as it is.

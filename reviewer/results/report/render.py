@@ -7,7 +7,7 @@ from typing import Literal
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
-from reviewer.blinding.secrets import mask_secrets
+from reviewer.blinding.masks.secrets import mask_secrets
 from reviewer.model.text import visible
 from reviewer.results.report.blocks import Axis, Mark, Report
 

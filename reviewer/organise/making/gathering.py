@@ -1,7 +1,7 @@
 """Reading sources into the key, one run at a time, so that memory stays flat."""
 
 import random
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,17 +12,11 @@ from reviewer.key.originals import pack_run, unpack_run
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run, Task
 from reviewer.model.text import storable
-from reviewer.organise.parallel import in_batches
+from reviewer.organise.making.parallel import in_batches
+from reviewer.organise.progress import Progress
 from reviewer.readers.findings import Findings
 from reviewer.readers.sources import ReadOptions, read_sources
 from reviewer.readers.tasks import read_tasks
-
-# Called with what is being done, how much is done, and how much there is.
-Progress = Callable[[str, int, int], None]
-
-
-def no_progress(_what: str, _done: int, _total: int) -> None:
-    return
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from reviewer.blinding import boilerplate
 from reviewer.blinding.diffs import FileChange, draw_diff, drop_added_lines
-from reviewer.blinding.given import Given
-from reviewer.blinding.harness_files import Mentions
-from reviewer.blinding.names import HiddenWords, Names, Reach
-from reviewer.blinding.paths import mask_work_tree, relative_paths, work_trees_in
-from reviewer.blinding.secrets import mask_and_count_secrets
-from reviewer.blinding.spans import fold
-from reviewer.blinding.tool_names import ToolNames
+from reviewer.blinding.masks import boilerplate
+from reviewer.blinding.masks.given import Given
+from reviewer.blinding.masks.harness_files import Mentions
+from reviewer.blinding.masks.names import HiddenWords, Names, Reach
+from reviewer.blinding.masks.paths import mask_work_tree, relative_paths, work_trees_in
+from reviewer.blinding.masks.secrets import mask_and_count_secrets
+from reviewer.blinding.masks.spans import fold
+from reviewer.blinding.masks.tool_names import ToolNames
 from reviewer.model.text import storable
 
 StepPart = Literal["speech", "call", "result"]

@@ -4,8 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from reviewer.blinding.audit.traits import traits_of
 from reviewer.blinding.plan import PlanItem, group_by_task
-from reviewer.blinding.traits import traits_of
 from reviewer.model.item import Section, Stage
 
 MOST_RUNS = 1_200

@@ -16,8 +16,9 @@ from reviewer.key.originals import unpack_run, unpacked_size
 from reviewer.model.item import Item, Section, Side, make_item
 from reviewer.model.rubric import Rubric
 from reviewer.model.run import Run, Task
-from reviewer.organise.gathering import Gathered, Progress, draw
-from reviewer.organise.parallel import in_batches, in_parallel
+from reviewer.organise.making.gathering import Gathered, draw
+from reviewer.organise.making.parallel import in_batches, in_parallel
+from reviewer.organise.progress import Progress
 from reviewer.store.items import ItemRows, item_rows
 from reviewer.store.study import Study
 

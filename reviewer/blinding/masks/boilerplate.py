@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from reviewer.blinding.given import Given
-from reviewer.blinding.names import Names
-from reviewer.blinding.products import PRODUCTS
-from reviewer.blinding.spans import fold
+from reviewer.blinding.masks.given import Given
+from reviewer.blinding.masks.names import Names
+from reviewer.blinding.masks.products import PRODUCTS
+from reviewer.blinding.masks.spans import fold
 
 _SIGN_OFF_CUES = ("-by:", "generated ")
 _TRAILER = re.compile(r"(\W{0,12})(?:co-authored|signed-off|assisted|generated)-by:[^\"'\n]{1,200}(.{0,40})")

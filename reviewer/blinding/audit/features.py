@@ -8,9 +8,9 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
-from reviewer.blinding.audit_sample import AuditSample
-from reviewer.blinding.spans import fold
-from reviewer.blinding.traits import Trait
+from reviewer.blinding.audit.sample import AuditSample
+from reviewer.blinding.audit.traits import Trait
+from reviewer.blinding.masks.spans import fold
 from reviewer.stats.leakage import Ints
 
 _WORD = re.compile(r"[^\W\d]\w*|\n|[^\w\s]{2,}|[^\w\s\x00-\x7f]")

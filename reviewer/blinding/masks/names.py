@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from reviewer.blinding.given import Given
-from reviewer.blinding.products import ORDINARY, PRODUCTS
-from reviewer.blinding.spans import Span, fold, replace_spans, stands_alone
+from reviewer.blinding.masks.given import Given
+from reviewer.blinding.masks.products import ORDINARY, PRODUCTS
+from reviewer.blinding.masks.spans import Span, fold, replace_spans, stands_alone
 
 HIDDEN = "[hidden]"
 

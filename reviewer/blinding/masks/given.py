@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from reviewer.blinding.spans import fold, stands_alone
+from reviewer.blinding.masks.spans import fold, stands_alone
 
 
 class Given:

@@ -1,4 +1,4 @@
-"""Measuring what still gives systems away, on the text that reviewers see."""
+"""Testing one stage for a leak: by a classifier, by single features, and by the sections shown."""
 
 import math
 import random
@@ -9,13 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from reviewer.blinding.audit_features import Features
-from reviewer.blinding.audit_sample import AuditSample, pick_audit_sample
-from reviewer.blinding.tells import Tell, describe_tells, likeliest_tells, section_tells
+from reviewer.blinding.audit.features import Features
+from reviewer.blinding.audit.sample import AuditSample
+from reviewer.blinding.audit.tells import Tell, describe_tells, likeliest_tells, section_tells
 from reviewer.model.text import count
 from reviewer.stats import leakage
-
-__all__ = ["AuditSample", "StageAudit", "audit_stage", "pick_audit_sample", "with_section_tells"]
 
 # A study's chance of a false alarm, shared between its stages and between each stage's two tests.
 FALSE_ALARMS = 0.04

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from reviewer.blinding.audit_features import Features
-from reviewer.blinding.audit_sample import AuditSample
-from reviewer.blinding.spans import fold
-from reviewer.blinding.traits import Trait, section_trait
+from reviewer.blinding.audit.features import Features
+from reviewer.blinding.audit.sample import AuditSample
+from reviewer.blinding.audit.traits import Trait, section_trait
+from reviewer.blinding.masks.spans import fold
 from reviewer.stats.leakage import Marker
 
 _MOST_TELLS = 20

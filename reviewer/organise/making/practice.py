@@ -9,7 +9,7 @@ from reviewer.key.originals import pack_run, unpack_run
 from reviewer.model.errors import ReviewerError
 from reviewer.model.rubric import Answer, Rubric
 from reviewer.model.run import Run
-from reviewer.organise.building import assemble, blinder_for
+from reviewer.organise.making.building import assemble, blinder_for
 from reviewer.readers.findings import Findings
 from reviewer.readers.sources import ReadOptions, read_sources
 from reviewer.review.practice import PracticeItem, put_practice_items

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from reviewer.blinding.given import Given
-from reviewer.blinding.spans import replace_spans
+from reviewer.blinding.masks.given import Given
+from reviewer.blinding.masks.spans import replace_spans
 
 _COINED = re.compile(r"[A-Za-z]_+[A-Za-z]|[a-z][A-Z]")
 _CALLED = re.compile(

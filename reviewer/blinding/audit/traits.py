@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewer.blinding.names import HIDDEN
+from reviewer.blinding.masks.names import HIDDEN
 from reviewer.model.item import Section
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from reviewer.blinding.diffs import FileChange
-from reviewer.blinding.given import Given
-from reviewer.blinding.names import HIDDEN
+from reviewer.blinding.masks.given import Given
+from reviewer.blinding.masks.names import HIDDEN
 
 _FOLDERS = """
 .amp .augment .claude .cline .codex .crush .cursor .gemini .goose .hermes .junie .kilocode .kiro .omp

@@ -1,0 +1,1 @@
+"""Measuring what still gives systems away, on the text that reviewers see."""

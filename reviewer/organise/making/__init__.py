@@ -1,0 +1,1 @@
+"""The steps from sources to items, which `new`, `add` and `reblind` share."""
