@@ -160,7 +160,7 @@ class Blinder:
 def _refuse_if_huge(characters: int, place: str) -> None:
     if characters > limits.ITEM_CHARACTERS:
         raise ReviewerError(
-            f"It would show {characters:,} characters, and an item can hold {limits.ITEM_CHARACTERS:,}.",
+            f"it would show {characters:,} characters, and an item can hold {limits.ITEM_CHARACTERS:,}",
             "Take generated files or long output out of it, or leave it out of the study.",
             one_line(place),
         )

@@ -2,8 +2,8 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from operator import add
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import add, attrgetter
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -95,9 +95,7 @@ def _arrange_within_tasks(items: Iterable[PlanItem], rng: random.Random, pairs: 
     The rows are scattered over the whole list, so one task's order says next to nothing of the next's.
     """
 
-    def systems(item: PlanItem) -> str:
-        return "|".join(sorted(item.system.split("|"))) if pairs else item.system
-
+    systems: Callable[[PlanItem], str] = _match_up if pairs else attrgetter("system")
     alike = defaultdict(list)
     for task in group_by_task(items):
         if len(task) > 1:
@@ -117,6 +115,10 @@ def _arrange_within_tasks(items: Iterable[PlanItem], rng: random.Random, pairs: 
             for task, row in zip(tasks[start : start + size], rows, strict=False):
                 arranged.append([task[symbols[(row + column) % size]] for column in columns])
     return arranged
+
+
+def _match_up(pair: PlanItem) -> str:
+    return "|".join(sorted(pair.system.split("|")))
 
 
 def _spread(tasks: list[list[PlanItem]], rng: random.Random) -> list[PlanItem]:

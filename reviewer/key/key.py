@@ -129,11 +129,15 @@ class Key:
         )
         return list(map(SystemCount._make, rows))
 
+    def placed_runs(self) -> list[tuple[str, int, str]]:
+        """An item's code, a place in it from 0, and the id of the run there."""
+        sql = "SELECT code, place, run FROM items WHERE batch <= ? ORDER BY code, place"
+        return self.database.rows(sql, self.batches)
+
     def runs_by_item(self) -> dict[str, list[str]]:
         """The id of each item's run; for a pair, `a` and then `b`."""
         runs: dict[str, list[str]] = {}
-        sql = "SELECT code, run FROM items WHERE batch <= ? ORDER BY code, place"
-        for code, run in self.database.rows(sql, self.batches):
+        for code, _, run in self.placed_runs():
             runs.setdefault(code, []).append(run)
         return runs
 

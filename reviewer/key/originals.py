@@ -16,7 +16,7 @@ _DECOMPRESSOR = zstandard.ZstdDecompressor()
 def pack_run(run: Run) -> bytes:
     """Fields at their defaults are left out, so those defaults are part of the stored format."""
     values = zip(Run._fields, run, _BLANK, strict=True)
-    data = {name: value for name, value, default in values if value != default}
+    data: dict[str, Any] = {name: value for name, value, default in values if value != default}
     if run.steps:
         data["steps"] = [(step.kind, step.text, step.result, step.failed) for step in run.steps]
     return _COMPRESSOR.compress(_encoded(data))

@@ -67,12 +67,12 @@ def _build(
     recipes = choose_recipes(key, gathered, earlier, study.design.pairs)
     blinder = blinder_for(key, gathered.survey, key.task_briefs(), study.revisions.at(1))
     note_gaps(key, blinder.gaps)
-    prompts = _prompts_in_use(study, recipes)
-    items = build_items(study, key, blinder, recipes, progress, prompts)
-    blind_unpaired(key, blinder, gathered.labels, recipes)
     if not frozen:
         # Nobody has seen the old items, so all can be masked alike, with the new names too.
         rebuild_items(study, key, gathered.survey, progress)
+    prompts = _prompts_in_use(study, recipes)
+    items = build_items(study, key, blinder, recipes, progress, prompts)
+    blind_unpaired(key, blinder, gathered.labels, recipes)
     joining_begun = _extend_plan(study, key, items, set(prompts))
     study.hide_order_of_arrival()
 

@@ -2,13 +2,14 @@
 
 import random
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from reviewer.blinding.audit.sample import AuditSample, pick_audit_sample
 from reviewer.blinding.plan import PlanItem
 from reviewer.key.key import Key, note_key_read
-from reviewer.model.item import Side, Stage
+from reviewer.model.item import Stage
 from reviewer.organise.progress import Progress
 from reviewer.review.work import visible_stages
 from reviewer.store.study import Study
@@ -50,38 +51,13 @@ def run_audit(study: Study, key: Key, progress: Progress) -> Audit:
     systems = key.systems_by_run()
     names = sorted(set(systems.values()))
     numbered = {name: f"System {n}" for n, name in enumerate(rng.sample(names, len(names)), 1)}
-
-    # A run in several pairs is read once.
-    runs_by_item, shown = key.runs_by_item(), {}
-    sides: tuple[Side, ...] = ("a", "b") if study.design.pairs else ("",)
-    for head in study.items.heads():
-        if head.state == "open":
-            for run, side in zip(runs_by_item[head.code], sides, strict=True):
-                shown[run] = PlanItem(f"{head.code} {side}", head.task, numbered[systems[run]])
-    by_place = {item.code: item for item in shown.values()}
-    places = pick_audit_sample(list(shown.values()), rng)
-    # Task by task, in the random order of their codes, with those that compare systems first.
-    rivals = Counter(task for task, _ in {by_place[place][1:] for place in places})
-    places.sort(key=lambda place: (rivals[by_place[place].task] == 1, by_place[place].task))
-
-    stages: tuple[Stage, ...] = ("product", "process") if "process" in study.stages else ("product",)
-    samples: dict[Stage, list[AuditSample]] = {stage: [] for stage in stages}
-    characters = 0
-    for done, place in enumerate(places):
-        if characters > _MOST_CHARACTERS and by_place[place].task != samples["product"][-1].task:
-            break
-        progress("Auditing", done, len(places))
-        (code, _, side_shown), (_, task, system) = place.partition(" "), by_place[place]
-        sections = [section for section in study.items.get(code).sections if section.side == side_shown]
-        for stage in stages:
-            seen = visible_stages(study, stage)
-            samples[stage].append(AuditSample(task, system, [s for s in sections if s.stage in seen], stage))
-        characters += len(samples[stages[-1]][-1].text)
+    shown = _runs_shown(study, key, {run: numbered[system] for run, system in systems.items()})
+    samples = _read(study, pick_audit_sample(shown, rng), progress)
 
     seed = rng.getrandbits(32)
     results = {}
     for stage, read in samples.items():
-        tested = audit_stage(read, seed, len(stages))
+        tested = audit_stage(read, seed, len(samples))
         results[str(stage)] = with_section_tells(tested, read, len(read) == len(shown)).to_json()
     audit = Audit(results, {number: name for name, number in numbered.items()})
     key.set("audit", vars(audit))
@@ -93,3 +69,34 @@ def read_audit(study: Study, key: Key, progress: Progress) -> Audit:
     audit = run_audit(study, key, progress)
     note_key_read(study, "audit")
     return audit
+
+
+def _runs_shown(study: Study, key: Key, systems: Mapping[str, str]) -> list[PlanItem]:
+    """Each under its item's code, with its side after a space in a pair. A run in several is there once."""
+    sides = (" a", " b") if study.design.pairs else ("",)
+    tasks = study.items.tasks_of_open()
+    shown = {}
+    for code, place, run in key.placed_runs():
+        if code in tasks:
+            shown[run] = PlanItem(code + sides[place], tasks[code], systems[run])
+    return list(shown.values())
+
+
+def _read(study: Study, picked: Sequence[PlanItem], progress: Progress) -> dict[Stage, list[AuditSample]]:
+    """Task by task, in the random order of their codes, with those that compare systems first."""
+    rivals = Counter(task for task, _ in {(run.task, run.system) for run in picked})
+    stages: tuple[Stage, ...] = ("product", "process") if "process" in study.stages else ("product",)
+    seen_by = {stage: visible_stages(study, stage) for stage in stages}
+    samples: dict[Stage, list[AuditSample]] = {stage: [] for stage in stages}
+    characters = 0
+    for done, run in enumerate(sorted(picked, key=lambda run: (rivals[run.task] == 1, run.task))):
+        if characters > _MOST_CHARACTERS and run.task != samples["product"][-1].task:
+            break
+        progress("Auditing", done, len(picked))
+        code, _, side = run.code.partition(" ")
+        sections = [section for section in study.items.get(code).sections if section.side == side]
+        for stage, seen in seen_by.items():
+            visible = [section for section in sections if section.stage in seen]
+            samples[stage].append(AuditSample(run.task, run.system, visible, stage))
+        characters += len(samples[stages[-1]][-1].text)
+    return samples

@@ -42,6 +42,10 @@ class Items:
         """Every item, in order of code."""
         return list(map(ItemHead._make, self._database.rows(f"{_HEAD} ORDER BY code")))
 
+    def tasks_of_open(self) -> dict[str, str]:
+        """The task of each item that can be reviewed, by code."""
+        return dict(self._database.rows("SELECT code, task FROM items WHERE state = 'open'"))
+
     def count_open(self) -> int:
         return int(self._database.value("SELECT count(*) FROM items WHERE state = 'open'"))
 

@@ -31,7 +31,7 @@ def read_samples(sources, stage):
         if sections := blinder.blind(run).sections:
             samples[run.id] = AuditSample(run.task, run.system, [s for s in sections if s.stage == stage])
     items = [PlanItem(code, sample.task, sample.system) for code, sample in samples.items()]
-    return [samples[code] for code in pick_audit_sample(items, random.Random(0))]
+    return [samples[item.code] for item in pick_audit_sample(items, random.Random(0))]
 
 
 def shuffled(samples, rng):

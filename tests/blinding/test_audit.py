@@ -118,10 +118,10 @@ def test_a_sample_keeps_a_bounded_part_with_the_runs_own_lines():
 @pytest.mark.parametrize("tasks", [1, 2000])
 def test_a_large_study_is_sampled_evenly_by_whole_tasks(tasks):
     items = [PlanItem(f"{n % tasks}/{s}/{n}", str(n % tasks), s) for n in range(2000) for s in "ABC"]
-    codes = pick_audit_sample(items, random.Random(1))
-    assert codes == pick_audit_sample(items[::-1], random.Random(1))
-    assert Counter(code.split("/")[1] for code in codes) == dict.fromkeys("ABC", MOST_RUNS // 3)
-    assert len({code.split("/")[0] for code in codes}) == min(tasks, MOST_RUNS // 3)
+    picked = pick_audit_sample(items, random.Random(1))
+    assert picked == pick_audit_sample(items[::-1], random.Random(1))
+    assert Counter(item.system for item in picked) == dict.fromkeys("ABC", MOST_RUNS // 3)
+    assert len({item.task for item in picked}) == min(tasks, MOST_RUNS // 3)
 
 
 def test_the_shortcut_for_held_out_folds_matches_refitting():

@@ -217,5 +217,5 @@ def test_the_organiser_hears_of_fields_that_give_a_system_away(field, expected):
 
 def test_an_item_past_the_limit_is_refused_by_name(monkeypatch):
     monkeypatch.setattr(limits, "ITEM_CHARACTERS", 10)
-    with pytest.raises(ReviewerError, match=r"big\.txt: It would show 11 characters"):
+    with pytest.raises(ReviewerError, match=r"big\.txt: it would show 11 characters"):
         shown(run(output="x" * 11, source="big.txt"))

@@ -1,11 +1,23 @@
 import subprocess
+import sys
 
-from tests.driving import REVIEWER, some_runs, sql, write_runs
+import pytest
+
+from tests.driving import REVIEWER, snapshot, some_runs, sql, write_runs
+
+LARGE = [run | {"diff": run["diff"] + "+# padding\n" * 15_000} for run in some_runs(tasks=12)]
+WITH_WORKERS_THAT_DIE = """
+import os
+from reviewer.cli.main import main
+from reviewer.organise.making import parallel
+parallel._usable_cores = lambda: 2
+parallel._serve = lambda *_: os._exit(9)
+main()
+"""
 
 
 def test_a_study_large_enough_for_workers_is_the_one_that_a_single_process_makes(cli, monkeypatch):
-    runs = [run | {"diff": run["diff"] + "+# padding\n" * 15_000} for run in some_runs(tasks=12)]
-    arguments = [write_runs("runs.jsonl", runs), "--seed", "1"]
+    arguments = [write_runs("runs.jsonl", LARGE), "--seed", "1"]
     subprocess.run([*REVIEWER, "new", "several", *arguments], check=True, capture_output=True)
     monkeypatch.setattr("reviewer.organise.making.parallel._MOST_WORKERS", 1)
     cli("new", "single", *arguments)
@@ -14,3 +26,12 @@ def test_a_study_large_enough_for_workers_is_the_one_that_a_single_process_makes
     )
     assert several == single and len(single) == 36
     cli("verify", "several")
+
+
+@pytest.mark.parametrize("command", [["new", "t", "s-runs.jsonl"], ["reblind", "s", "--hide", "sum"]])
+def test_a_killed_worker_is_an_error_that_changes_nothing(cli, command):
+    cli.study(runs=LARGE)
+    before = snapshot()
+    ended = subprocess.run([sys.executable, "-c", WITH_WORKERS_THAT_DIE, *command], capture_output=True)
+    assert ended.returncode == 2 and b"a worker process was killed" in ended.stderr
+    assert snapshot() == before

@@ -33,18 +33,18 @@ class AuditSample:
         self.text = "\n".join(texts)
 
 
-def pick_audit_sample(items: Sequence[PlanItem], rng: random.Random) -> list[str]:
-    """The codes of whole tasks, drawn at random. Those with several systems say most, so go first."""
+def pick_audit_sample(items: Sequence[PlanItem], rng: random.Random) -> list[PlanItem]:
+    """Whole tasks, drawn at random. Those with several systems say most, so go first."""
     tasks = group_by_task(items)
     rng.shuffle(tasks)
     tasks.sort(key=lambda task: len({item.system for item in task}) == 1)
     most = max(_MOST_OF_A_TASK, MOST_RUNS // max(1, len(tasks)))
-    codes: list[str] = []
+    picked: list[PlanItem] = []
     for task in tasks:
         part = task if len(task) <= most else _evenly(task, most, rng)
-        if len(codes) + len(part) <= MOST_RUNS:
-            codes += (item.code for item in part)
-    return sorted(codes)
+        if len(picked) + len(part) <= MOST_RUNS:
+            picked += part
+    return sorted(picked)
 
 
 def _evenly(items: list[PlanItem], most: int, rng: random.Random) -> list[PlanItem]:

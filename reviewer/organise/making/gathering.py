@@ -83,13 +83,13 @@ def gather(key: Key, sources: Sources, progress: Progress, sample: int | None = 
 
 
 def _new_runs(key: Key, found: Iterable[Run], known: Collection[str], findings: Findings) -> Iterator[Run]:
-    taken = set(known)
+    taken, last_attempts = set(known), dict[str, int]()
     for run in map(_storable_labels, found):
         if run.id in taken:
             if _is_repeat(key, run, known):
                 findings.repeats += 1
                 continue
-            run = _next_attempt(run, taken)
+            run = _next_attempt(run, taken, last_attempts)
         taken.add(run.id)
         yield run
 
@@ -115,11 +115,13 @@ def _is_repeat(key: Key, run: Run, known: Collection[str]) -> bool:
     return False
 
 
-def _next_attempt(run: Run, taken: set[str]) -> Run:
-    attempt = 2
-    while (run_id := f"{run.system}/{run.task}/{attempt}") in taken:
+def _next_attempt(run: Run, taken: set[str], last_attempts: dict[str, int]) -> Run:
+    stem = f"{run.system}/{run.task}/"
+    attempt = last_attempts.get(stem, 1) + 1
+    while f"{stem}{attempt}" in taken:
         attempt += 1
-    return run._replace(id=run_id, attempt=str(attempt))
+    last_attempts[stem] = attempt
+    return run._replace(id=f"{stem}{attempt}", attempt=str(attempt))
 
 
 def _keep_sample(key: Key, labels: list[RunLabel], size: int) -> list[RunLabel]:
