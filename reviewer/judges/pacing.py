@@ -7,9 +7,9 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from reviewer.judges.record import INTERRUPTED
 from reviewer.judges.transport import Ask, NoReply, Reply
 from reviewer.model.errors import ReviewerError
+from reviewer.store.entries import INTERRUPTED
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 30.0
 # Past this, a server's Retry-After ends the run, which can be resumed.

@@ -12,14 +12,12 @@ from reviewer.model.text import listed, one_line
 from reviewer.review.opinions import Opinion
 from reviewer.review.sheets import turned_sheet
 from reviewer.review.submit import record_judgment
-from reviewer.store.entries import event
+from reviewer.store.entries import INTERRUPTED, event
 from reviewer.store.study import Study
 
 # One request and what came of it: the prompt as sent and its hash, the raw reply, tokens and seconds.
 Call = Mapping[str, Any]
 
-# Half a pair, kept so that it is not paid for again. It is no failure.
-INTERRUPTED = "interrupted"
 
 # Raising these is the cure for a reply that was cut off, and makes no other judge.
 REPLY_LIMITS = ("max_tokens", "max_completion_tokens")

@@ -10,7 +10,7 @@ from reviewer.judges.concealing import Concealer
 from reviewer.judges.pacing import Pace, Pacer
 from reviewer.judges.plan import Plan, Question, prompts_for
 from reviewer.judges.prompt import estimated_tokens
-from reviewer.judges.record import INTERRUPTED, Call, Definition, Failure, Recorder, setbacks
+from reviewer.judges.record import Call, Definition, Failure, Recorder, setbacks
 from reviewer.judges.replies import Unparsable, parse_reply
 from reviewer.judges.transport import Ask, Connection, NoReply
 from reviewer.model.errors import ReviewerError
@@ -18,6 +18,7 @@ from reviewer.model.hashing import sha256
 from reviewer.model.record import Sheet
 from reviewer.model.rubric import Answer, Rubric
 from reviewer.review.sheets import turned_sheet
+from reviewer.store.entries import INTERRUPTED
 from reviewer.store.study import Study
 
 _FAULTS = {"refused": "the model declined to answer", "cut-off": "the reply was cut off at its limit"}
@@ -111,11 +112,11 @@ class JudgeRun:
         try:
             for prompt in prompts[len(calls) :]:
                 await self._call(ask, question, prompt, calls)
+                if len(calls) < len(prompts):
+                    self._recorder.failure(item, stage, Failure(INTERRUPTED, "", calls))
         except NoReply as fault:
-            self._fail(question, Failure(fault.reason, self._short(fault.detail), calls))
-        except (ReviewerError, asyncio.CancelledError):
-            self._fail(question, Failure(INTERRUPTED, "", calls))
-            raise
+            if fault.reason != INTERRUPTED:
+                self._fail(question, Failure(fault.reason, self._short(fault.detail), calls))
         else:
             self._recorder.answer(item, stage, self._sheet(calls), calls)
             self.tally.answered += 1
@@ -159,10 +160,7 @@ class JudgeRun:
         return Sheet(answers, notes, seconds=sum(call["seconds"] for call in calls))
 
     def _fail(self, question: Question, failure: Failure) -> None:
-        if failure.reason != INTERRUPTED or len(failure.calls) > len(question.paid):
-            self._recorder.failure(question.item, question.stage, failure)
-        if failure.reason == INTERRUPTED:
-            return
+        self._recorder.failure(question.item, question.stage, failure)
         self._count(question, failure)
         self._unreplied += failure.reason not in ("unparsable", "too-long", *_FAULTS)
         if failure.reason == "unreachable" and not self.tally.calls:

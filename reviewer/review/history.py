@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from reviewer.model.text import count, listed
-from reviewer.store.entries import Entry
+from reviewer.store.entries import INTERRUPTED, Entry
 from reviewer.store.study import Study
 
 
@@ -82,7 +82,8 @@ def history(study: Study) -> Iterator[Happening]:
             continue
         done: Counter[tuple[str, str]] = Counter()
         for number, entry, _ in stretch:
-            if noun := _ROUTINE[entry.kind]:
+            is_half_a_pair = entry.kind == "judge-failure" and entry.data["reason"] == INTERRUPTED
+            if (noun := _ROUTINE[entry.kind]) and not is_half_a_pair:
                 done[entry.author, noun] += 1
                 last = number, entry
         if done:

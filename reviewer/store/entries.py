@@ -33,6 +33,9 @@ Kind = Literal[
     "unblinded",
 ]
 
+# The reason of a `judge-failure` that is none: half a pair, kept so that no stop makes it be paid for again.
+INTERRUPTED = "interrupted"
+
 # The others have columns of their own, but for the sheet, whose fields stand beside these.
 _JUDGMENT_BODY = [
     field for field in Judgment._fields if field not in ("id", "author", "role", "item", "sheet")

@@ -7,6 +7,7 @@ from email.utils import formatdate
 
 import pytest
 
+from reviewer.review.history import history
 from reviewer.store.study import Study
 from tests.driving import REVIEWER, some_runs
 from tests.judges.recorded import failures, judgments, log_length
@@ -185,14 +186,17 @@ def test_ctrl_c_keeps_the_replies_under_way_and_resuming_pays_for_nothing_twice(
     assert len(judgments()) == len(server.requests) == len({r.prompt for r in server.requests}) == 12
 
 
-def test_a_second_ctrl_c_leaves_at_once_and_keeps_half_a_pair(cli, server):
+@pytest.mark.parametrize(("second", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_second_ctrl_c_or_a_kill_leaves_at_once_and_keeps_half_a_pair(cli, server, second, status):
     study = cli.study("--pairs", "--rubric", "preference", runs=some_runs(tasks=1)[:2])
     server.respond = lambda request: server.hold("tie") if request.number == 1 else "tie"
     with interrupted(server, study, 2) as process:
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) == 130
+        process.send_signal(second)
+        assert process.wait(60) == status
     assert (judgments(), failures()) == ([], {})
 
     cli("judge", study, *server.options())
     assert [request.prompt for request in server.requests[2:]] == [server.requests[1].prompt]
     assert len(judgments()) == 1
+    with Study.open("s") as opened:
+        assert [each.text for each in history(opened) if each.kind == "answers"] == ["m: 1 judgment"]
