@@ -51,18 +51,17 @@ async def test_a_key_switches_between_side_by_side_and_one_at_a_time(pair, size,
             assert len(runs_shown(screen)) == expected
 
 
-async def test_nobody_prefers_a_run_whose_rival_was_never_on_screen(cli, pair):
+async def test_a_preference_counts_and_brings_up_the_run_that_was_never_on_screen(cli, pair):
     for name, digit in (("ana", "1"), ("bo", "2")):
         async with scoring(pair, name, size=NARROW) as screen:
-            await screen.press("tab")
-            await screen.burst(digit, digit, "enter")
-            assert screen.inked("tab") == [" Change B "] and "✓" not in screen.text
-            await screen.press(digit, "enter")
+            await screen.press("tab", digit)
+            assert screen.inked("tab") == [" Change B "] and "run B, which you had not seen" in screen.text
+            await screen.press("enter")
             assert "All done" in screen.text
     async with adjudicating(pair, size=NARROW) as screen:
         await screen.press("1")
-        assert "this is run B, which you had not seen" in screen.text
-        await screen.burst("1", *"why", "enter")
+        assert "run B, which you had not seen" in screen.text
+        await screen.burst(*"why", "enter")
     assert cli.json("status", pair)["ruled_items"] == 1
 
 

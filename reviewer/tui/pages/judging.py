@@ -159,17 +159,11 @@ class JudgingPage(ReadingPage):
             return
         if action in _TOUCH_THE_FORM:
             self.habits.zoom = False
-        if action in ("answer", "option") and self._turn_to_unseen_run():
-            self.say(f"Not answered yet: this is run {'AB'[self.evidence.side]}, which you had not seen.")
-            self.await_paint()
-        else:
-            super().run(action, *numbers)
-
-    def _turn_to_unseen_run(self) -> bool:
-        """Where runs show one at a time, a first preference waits until both have been on screen."""
-        criterion = self.form.current
-        is_first = criterion.is_preference and criterion.id not in self.form.answers
-        return is_first and self.evidence.turn_to_unseen()
+        prefers = action in ("answer", "option") and self.form.current.is_preference
+        super().run(action, *numbers)
+        # Where runs show one at a time, it is easy to forget that there is another.
+        if prefers and self.evidence.turn_to_unseen():
+            self.say(f"This is run {'AB'[self.evidence.side]}, which you had not seen.")
 
     def press(self, key: str, at: float) -> None:
         part_of_number = key in (".", ",", "-") and self.has_item and self.form.current.type == "number"
