@@ -20,7 +20,7 @@ from reviewer.review.progress import own_judgments
 from reviewer.review.queue import refresh_disputes
 from reviewer.review.rulings import record_ruling
 from reviewer.review.sheets import gaps
-from reviewer.review.standing import standing_of
+from reviewer.review.standings import standing_of
 from reviewer.review.submit import Submission, record_judgments
 from reviewer.review.work import still_standing
 from reviewer.store.entries import event

@@ -10,7 +10,7 @@ from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer
 from reviewer.review.progress import update_progress
 from reviewer.review.queue import refresh_disputes
-from reviewer.review.standing import Standings
+from reviewer.review.standings import Standings
 from reviewer.store.database import is_database, pages
 from reviewer.store.entries import Entry, event, judgments_from, ruling_from
 from reviewer.store.integrity import check_record
@@ -150,7 +150,7 @@ def _check_entry(study: Study, revisions: Revisions, entry: Entry) -> int:
 
 def _clashes(study: Study, items: Collection[str], judged: Collection[tuple[str, str]]) -> Iterator[Clash]:
     """`judged` has the author and item of each judgment that the packets held."""
-    for standing in Standings(study, items):
+    for standing in Standings(study, items).in_gist():
         code = standing.item.code
         yield from (
             Clash(code, o.author) for o in standing.opinions if o.clashing and (o.author, code) in judged

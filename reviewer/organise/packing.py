@@ -11,7 +11,7 @@ from reviewer.review.progress import update_progress
 from reviewer.review.queue import open_disputes, refresh_disputes
 from reviewer.review.rulings import items_scored_by, record_sight, under_letters
 from reviewer.review.sheets import without_hunches
-from reviewer.review.standing import Standings
+from reviewer.review.standings import Standings
 from reviewer.store.entries import Entry, event, judgment_entry, new_id, ruling_entry
 from reviewer.store.items import item_rows
 from reviewer.store.study import Packet, Study

@@ -7,7 +7,8 @@ from reviewer.key.key import Key
 from reviewer.model.record import Judgment, Ruling
 from reviewer.review.progress import due_from
 from reviewer.review.queue import as_dispute, open_disputes, urgency
-from reviewer.review.standing import Standing, Standings
+from reviewer.review.settling import Standing
+from reviewer.review.standings import Standings
 from reviewer.store.database import pages
 from reviewer.store.disputes import OpenDispute
 from reviewer.store.integrity import altered, check_record

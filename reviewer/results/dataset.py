@@ -6,7 +6,8 @@ from typing import NamedTuple
 from reviewer.key.identity import Identity
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
-from reviewer.review.standing import Standing, Standings
+from reviewer.review.settling import Standing
+from reviewer.review.standings import Standings
 from reviewer.store.study import Study
 
 
@@ -32,6 +33,9 @@ class Dataset:
 
     def __iter__(self) -> Iterator[Outcome]:
         return (Outcome(standing, self.runs_of(standing.item.code)) for standing in self.standings)
+
+    def in_gist(self) -> Iterator[Outcome]:
+        return (Outcome(each, self.runs_of(each.item.code)) for each in self.standings.in_gist())
 
     @property
     def is_labelled(self) -> bool:

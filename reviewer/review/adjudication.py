@@ -15,8 +15,9 @@ from reviewer.review.finals import Split
 from reviewer.review.opinions import Opinion, unsuperseded
 from reviewer.review.queue import open_disputes, refresh_disputes
 from reviewer.review.rulings import items_scored_by, record_ruling, record_sight, under_letters
+from reviewer.review.settling import Standing
 from reviewer.review.sheets import without_hunches
-from reviewer.review.standing import Standing, standing_of
+from reviewer.review.standings import standing_of
 from reviewer.store.disputes import OpenDispute
 from reviewer.store.drafts import RulingDraft
 from reviewer.store.study import Study

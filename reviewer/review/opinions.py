@@ -97,7 +97,9 @@ def _plain_opinion(author: str, judgments: Sequence[Judgment], revisions: Revisi
     latest: dict[Stage, Judgment] = {}
     for judgment in judgments:
         stage, sheet = judgment.stage, judgment.sheet
-        if judgment.marks or sheet.flag or stage in latest or judgment.revision < revisions.last_change:
+        if judgment.marks or judgment.supersedes or sheet.flag or stage in latest:
+            return None
+        if judgment.revision < revisions.last_change:
             return None
         latest[stage] = judgment
         if stage != "guess":

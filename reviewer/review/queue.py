@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from reviewer.review.standing import Standing, Standings
+from reviewer.review.settling import Standing
+from reviewer.review.standings import Standings
 from reviewer.store.database import StorageError
 from reviewer.store.disputes import OpenDispute
 from reviewer.store.study import Study
@@ -59,4 +60,4 @@ def _keep_up(study: Study) -> None:
 
 
 def _work_out(study: Study, codes: Collection[str]) -> list[OpenDispute]:
-    return list(filter(None, map(as_dispute, Standings(study, codes))))
+    return list(filter(None, map(as_dispute, Standings(study, codes).in_gist())))

@@ -5,7 +5,7 @@ from reviewer.model.hashing import sha256
 from reviewer.model.record import Ruling
 from reviewer.model.rubric import Answer
 from reviewer.review.opinions import Opinion, unsuperseded
-from reviewer.review.standing import Standing, judgments_under
+from reviewer.review.settling import Standing, judgments_under
 from reviewer.store.entries import event, new_id, now, ruling_entry
 from reviewer.store.study import Study
 

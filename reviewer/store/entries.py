@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from reviewer.model.hashing import canonical, sha256
-from reviewer.model.record import Judgment, LineNote, Ruling, Sheet
+from reviewer.model.record import Judgment, LineNote, Role, Ruling, Sheet
 
 Kind = Literal[
     # What people and models said.
@@ -40,6 +40,7 @@ INTERRUPTED = "interrupted"
 _JUDGMENT_BODY = [
     field for field in Judgment._fields if field not in ("id", "author", "role", "item", "sheet")
 ]
+NO_GIST = ("at", "details", "item_sha256", "line_notes", "notes", "rubric_sha256", "seconds")
 
 
 class Entry(NamedTuple):
@@ -102,25 +103,36 @@ def judgments_from(entries: Sequence[tuple[Any, ...]]) -> list[Judgment]:
     """Decoded as one array, so that they share their keys, which saves time and memory."""
     bodies = json.loads(f"[{','.join([entry[5] for entry in entries])}]")
     return [
-        Judgment(
-            name,
-            author,
-            role,
-            item,
-            data["stage"],
-            sheet_from(data),
-            data["item_sha256"],
-            data["rubric_sha256"],
-            data["revision"],
-            tuple(data["supersedes"]) if "supersedes" in data else (),
-            tuple(data["marks"]) if "marks" in data else (),
-            data.get("imported", False),
-            data.get("swapped", False),
-            data.get("at", ""),
-            data.get("details"),
-        )
+        _judgment(name, author, role, item, data, data["item_sha256"], data["rubric_sha256"])
         for (name, _, author, role, item, _), data in zip(entries, bodies, strict=True)
     ]
+
+
+def judgments_in_gist(gists: str, role: Role) -> list[Judgment]:
+    """They have no id and no item, and the fields of NO_GIST are blank."""
+    return [_judgment("", author, role, "", data, "", "") for author, data in json.loads(gists)]
+
+
+def _judgment(
+    name: str, author: str, role: Role, item: str, data: dict[str, Any], item_sha256: str, rubric_sha256: str
+) -> Judgment:
+    return Judgment(
+        name,
+        author,
+        role,
+        item,
+        data["stage"],
+        sheet_from(data),
+        item_sha256,
+        rubric_sha256,
+        data["revision"],
+        tuple(data["supersedes"]) if "supersedes" in data else (),
+        tuple(data["marks"]) if "marks" in data else (),
+        data.get("imported", False),
+        data.get("swapped", False),
+        data.get("at", ""),
+        data.get("details"),
+    )
 
 
 def ruling_entry(ruling: Ruling) -> Entry:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from reviewer.model.record import Judgment, Role, Ruling
 from reviewer.store.bookmarks import Bookmarks
 from reviewer.store.database import AMONG, Database
-from reviewer.store.entries import Entry, Kind, judgments_from, ruling_from
+from reviewer.store.entries import NO_GIST, Entry, Kind, judgments_from, ruling_from
 
 _COLUMNS = "id, kind, author, role, item, body"
 _PAGE = 5_000
@@ -75,6 +75,24 @@ class Log:
     ) -> list[Judgment]:
         """Item by item, and among the first `length` entries."""
         return judgments_from(self._rows_on(items, "judgment", {"role": role, "author": author}, length))
+
+    def gists_on(
+        self, items: Sequence[str], role: Role, *, author: str | None, length: int
+    ) -> dict[str, tuple[str, Sequence[float]]]:
+        """The same judgments by item: their gists as one text, and the seconds that each took.
+
+        A gist leaves out what makes a judgment unique, so that items which were answered alike read alike.
+        """
+        gist = "json_array(author, json_remove(body, " + ", ".join(f"'$.{name}'" for name in NO_GIST) + "))"
+        seconds = "ifnull(json_extract(body, '$.seconds'), 0)"
+        where, values = _where("judgment", {"role": role, "author": author}, on_items=True)
+        rows = self._database.rows(
+            f"SELECT item, json_group_array({gist}), json_group_array({seconds}) "
+            f"FROM {where} AND item {AMONG} AND seq <= ? GROUP BY item",
+            *(*values, json.dumps(items), length),
+        )
+        times = json.loads(f"[{','.join([row[2] for row in rows])}]")
+        return {item: (gists, each) for (item, gists, _), each in zip(rows, times, strict=True)}
 
     def rulings_on(self, items: Sequence[str], *, length: int = _ALL) -> list[Ruling]:
         return list(map(ruling_from, self._rows_on(items, "ruling", {}, length)))

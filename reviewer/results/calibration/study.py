@@ -20,7 +20,8 @@ from reviewer.results.calibration.measure import measure
 from reviewer.results.calibration.questions import kind_of
 from reviewer.results.calibration.splits import aacr_halves, is_aacr, split_by
 from reviewer.results.dataset import Dataset
-from reviewer.review.standing import Standing, Standings
+from reviewer.review.settling import Standing
+from reviewer.review.standings import Standings
 from reviewer.review.work import visible_stages
 from reviewer.store.location import KEY_FILE
 from reviewer.store.study import Study
@@ -90,7 +91,7 @@ def _calibrate(
             () if sealed else tuple(run.system for run in runs),
             frozenset(judgment.author for judgment in standing.judgments if judgment.swapped),
         )
-        for standing, runs in dataset
+        for standing, runs in dataset.in_gist()
         # Only what a judge is shown: agreeing that an empty run is worst would be free credit.
         if standing.item.state == "open"
     ]

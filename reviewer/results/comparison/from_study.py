@@ -15,7 +15,7 @@ from reviewer.results.comparison.guesses import Guess, guesses, guesses_in
 from reviewer.results.dataset import Dataset
 from reviewer.results.run_fields import RunFields
 from reviewer.review.agreement.study import IndependentAnswers
-from reviewer.review.standing import Standing
+from reviewer.review.settling import Standing
 from reviewer.store.study import Study
 
 
@@ -30,7 +30,7 @@ class Gathered:
         self._counts: Counter[str] = Counter()  # of items, by their names in Grounds
         preferences = [criterion for criterion in dataset.rubric.criteria if criterion.is_preference]
         independent = IndependentAnswers(dataset.standings.revisions)
-        for item, runs in dataset:
+        for item, runs in dataset.in_gist():
             if dataset.pairs:
                 self._pairs.append((runs, {each.id: _votes(each, item) for each in preferences}))
             else:

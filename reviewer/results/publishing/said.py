@@ -12,8 +12,8 @@ from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer
 from reviewer.results.publishing.redaction import Redactor
 from reviewer.review.opinions import Opinion, in_order_of_revision, opinion_of, unsuperseded
+from reviewer.review.settling import Standing
 from reviewer.review.sheets import WITHHELD
-from reviewer.review.standing import Standing
 
 Json = dict[str, Any]
 

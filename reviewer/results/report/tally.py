@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from reviewer.model.record import Basis, Judgment
 from reviewer.results.publishing.said import ruling_state
-from reviewer.review.standing import Standing
+from reviewer.review.settling import Standing
 
 
 @dataclass
@@ -61,24 +61,27 @@ class Tally:
 
     def _add_judgments(self, item: Standing) -> None:
         """As everywhere, a judgment is one reviewer on one item, whatever its stages and revisions."""
-        by_author: dict[str, list[Judgment]] = {}
-        flagged = False
+        first: dict[str, Judgment] = {}
         for judgment in item.judgments:
-            flagged = flagged or bool(judgment.sheet.flag)
-            by_author.setdefault(judgment.author, []).append(judgment)
-        for author, own in by_author.items():
-            effort, first = self.efforts[author], own[0]
+            first.setdefault(judgment.author, judgment)
+        for author, judgment in first.items():
+            effort = self.efforts[author]
             effort.items += 1
-            effort.imported += first.imported
-            self.revisions[first.revision] += 1
-            if seconds := first.sheet.seconds if len(own) == 1 else sum([j.sheet.seconds for j in own]):
-                effort.seconds.append(seconds)
-            if len(own) > 1 or first.marks:
-                scores = [judgment for judgment in own if judgment.stage != "guess"]
+            effort.imported += judgment.imported
+            self.revisions[judgment.revision] += 1
+        if any(item.seconds):
+            spent = dict.fromkeys(first, 0.0)
+            for judgment, seconds in zip(item.judgments, item.seconds, strict=True):
+                spent[judgment.author] += seconds
+            for author, seconds in spent.items():
+                if seconds:
+                    self.efforts[author].seconds.append(seconds)
+        for opinion in item.opinions:
+            if not opinion.is_plain:
+                scores = [j for j in item.judgments if j.author == opinion.author and j.stage != "guess"]
                 self.marks.update({mark for judgment in scores for mark in judgment.marks})
                 self.revised += any(judgment.supersedes for judgment in scores)
-        if flagged:
-            self.flags.update(opinion.flag for opinion in item.opinions if opinion.flag)
+                self.flags.update(filter(None, [opinion.flag]))
 
     def _add_rulings(self, item: Standing) -> None:
         self.rulings.update(ruling_state(ruling, item) for ruling in item.rulings)

@@ -14,7 +14,8 @@ from reviewer.review.agreement.figures import Agreement
 from reviewer.review.agreement.measure import Column, agreement_in
 from reviewer.review.agreement.suspicions import hurried_reviewers
 from reviewer.review.opinions import Opinion
-from reviewer.review.standing import Standing, Standings
+from reviewer.review.settling import Standing
+from reviewer.review.standings import Standings
 from reviewer.stats.arrays import numbered
 from reviewer.store.study import Study
 
@@ -22,7 +23,7 @@ from reviewer.store.study import Study
 def study_agreement(study: Study, full: bool = False) -> Agreement:
     standings = Standings(study)
     answers = IndependentAnswers(standings.revisions)
-    for standing in standings:
+    for standing in standings.in_gist():
         answers.add(standing)
     return answers.agreement(full)
 
@@ -54,7 +55,8 @@ class IndependentAnswers:
                     column.append(intern(answer) if type(answer) is str else answer)
             if not opinion.is_plain:
                 self._left_out.update(self._reasons_left_out(opinion, standing))
-        self._add_times(standing)
+        if any(standing.seconds):
+            self._add_times(standing)
 
     def agreement(self, full: bool = False) -> Agreement:
         item = np.array(self._places, np.intp)
@@ -90,9 +92,8 @@ class IndependentAnswers:
     def _add_times(self, standing: Standing) -> None:
         """Imported answers have no times, and flagging an item is rightly quick."""
         spent: dict[str, float] = {}
-        for judgment in standing.judgments:
-            sheet = judgment.sheet
-            if sheet.seconds and sheet.answers and judgment.stage != "guess":
-                spent[judgment.author] = spent.get(judgment.author, 0.0) + sheet.seconds
+        for judgment, seconds in zip(standing.judgments, standing.seconds, strict=True):
+            if seconds and judgment.sheet.answers and judgment.stage != "guess":
+                spent[judgment.author] = spent.get(judgment.author, 0.0) + seconds
         for author, seconds in spent.items():
             self._times[author].append(seconds)

@@ -8,7 +8,7 @@ from reviewer.model.text import count
 from reviewer.results.publishing.said import Said
 from reviewer.results.report.blocks import Block, Fold, Heading, Paragraph, Terms, Verbatim
 from reviewer.results.report.facts import Facts
-from reviewer.review.standing import Standing
+from reviewer.review.settling import Standing
 
 _MOST_ITEMS = 300
 _LONGEST_TEXT = 20_000

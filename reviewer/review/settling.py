@@ -1,21 +1,19 @@
-"""Where each item stands: opinions, rulings, disputes and final answers, derived from the log alone."""
+"""Where one item stands: opinions, rulings, disputes and final answers, from what was said alone."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from reviewer.model.item import ItemHead
-from reviewer.model.record import CLOSING_FLAGS, Final, Judgment, Role, Ruling
+from reviewer.model.record import CLOSING_FLAGS, Final, Judgment, Ruling
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Criterion
 from reviewer.review.finals import Split, for_empty, from_ruling, verdicts_on
 from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
-from reviewer.store.database import pages
-from reviewer.store.log import by_item
-from reviewer.store.study import Study
 
 
 class Standing(NamedTuple):
     item: ItemHead
+    seconds: Sequence[float]  # that each of the judgments took
     judgments: Sequence[Judgment]  # superseded ones too
     rulings: Sequence[Ruling]  # superseded and stale ones too
     opinions: Sequence[Opinion]  # of all who answered or were assigned, in order of name
@@ -24,42 +22,23 @@ class Standing(NamedTuple):
     finals: dict[str, Final]  # by criterion
 
 
-class Standings:
-    """The items as they stood when this was made, in order of code. The study must stay open.
+class Settler:
+    def __init__(self, revisions: Revisions) -> None:
+        self._revisions = revisions
+        self._verdicts = [(criterion, verdicts_on(criterion)) for criterion in revisions.current.criteria]
 
-    Each pass reads the log again, a page at a time, so memory stays small and no writer waits long.
-    With `judge`, they hold that model's answers alone, and no rulings.
-    """
-
-    def __init__(self, study: Study, codes: Collection[str] | None = None, judge: str | None = None) -> None:
-        self._log, self._judge = study.log, judge
-        with study.transaction(write=False):
-            self.head, self.length, self.revisions = study.log.head, study.log.length, study.revisions
-            self.items = study.items.heads() if codes is None else sorted(map(study.items.head, codes))
-            self._panels = {} if judge else study.assignments.panels(codes)
-            self._has_rulings = not judge and study.log.has("ruling")
-        self._verdicts = [(each, verdicts_on(each)) for each in self.revisions.current.criteria]
-
-    def __iter__(self) -> Iterator[Standing]:
-        return self.among(self.items)
-
-    def among(self, items: Iterable[ItemHead]) -> Iterator[Standing]:
-        log, length = self._log, self.length
-        role: Role = "judge" if self._judge else "reviewer"
-        for page in pages(items):
-            codes = [item.code for item in page]
-            judged = by_item(log.judgments_on(codes, role, author=self._judge, length=length))
-            ruled = by_item(log.rulings_on(codes, length=length)) if self._has_rulings else {}
-            for item in page:
-                yield self._settle(item, judged.get(item.code, ()), ruled.get(item.code, ()))
-
-    def _settle(self, item: ItemHead, judgments: Sequence[Judgment], rulings: Sequence[Ruling]) -> Standing:
-        revisions = self.revisions
+    def settle(
+        self,
+        item: ItemHead,
+        assigned: Sequence[str],
+        judgments: Sequence[Judgment],
+        rulings: Sequence[Ruling],
+    ) -> Standing:
+        revisions = self._revisions
         if item.state == "empty":
             finals = {criterion.id: for_empty(criterion, item) for criterion in revisions.current.criteria}
-            return Standing(item, (), (), (), {}, {}, finals)
+            return Standing(item, (), (), (), (), {}, {}, finals)
 
-        assigned = self._panels.get(item.code, ())
         by_author: dict[str, list[Judgment]] = {name: [] for name in assigned}
         for judgment in judgments:
             by_author.setdefault(judgment.author, []).append(judgment)
@@ -72,7 +51,8 @@ class Standings:
             if opinion.owed and author in assigned:
                 awaited.update([criterion.id for criterion in opinion.owed])
 
-        standing = Standing(item, judgments, rulings, opinions, {}, {}, {})
+        seconds = [judgment.sheet.seconds for judgment in judgments]
+        standing = Standing(item, seconds, judgments, rulings, opinions, {}, {}, {})
         for criterion, verdict in self._verdicts:
             name = criterion.id
             split, final = verdict(*[sheet[name] for sheet in sheets if name in sheet])
@@ -94,11 +74,6 @@ class Standings:
                 final = Final(None, final.value, "disputed", final.critical)
             standing.finals[name] = final
         return standing
-
-
-def standing_of(study: Study, code: str) -> Standing:
-    (standing,) = Standings(study, [study.items.head(code).code])
-    return standing
 
 
 def judgments_under(opinions: Iterable[Opinion], criterion: str) -> list[Judgment]:
