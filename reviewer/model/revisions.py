@@ -2,9 +2,29 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from reviewer.model.item import Stage
 from reviewer.model.rubric import Criterion, Rubric
+
+
+class Changes(NamedTuple):
+    """The ids of the criteria that differ between two rubrics."""
+
+    reworded: list[str]  # or given another weight, tolerance or level: their answers stand
+    changed: list[str]  # asked again
+    added: list[str]
+    removed: list[str]  # their answers stay on the record, and count for nothing
+
+
+def changes_between(old: Rubric, new: Rubric) -> Changes:
+    kept = [(old.by_id[now.id], now) for now in new.criteria if now.id in old.by_id]
+    return Changes(
+        reworded=[now.id for was, now in kept if was != now and was.meaning == now.meaning],
+        changed=[now.id for was, now in kept if was.meaning != now.meaning],
+        added=[name for name in new.by_id if name not in old.by_id],
+        removed=[name for name in old.by_id if name not in new.by_id],
+    )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from io import StringIO
 
 from reviewer.model.errors import ReviewerError
-from reviewer.model.revisions import Revisions
+from reviewer.model.revisions import Revisions, changes_between
 from reviewer.model.rubric import Rubric
 from reviewer.model.rubric_document import rubric_from
 from reviewer.organise.planning import Roster
@@ -20,10 +20,11 @@ _FIRST_KEYS = ("name", "version", "instructions", "id", "label", "question", "he
 @dataclass(frozen=True)
 class Amendment:
     version: str
-    reworded: list[str]  # their answers stand
-    changed: list[str]  # asked again
+    # As in Changes.
+    reworded: list[str]
+    changed: list[str]
     added: list[str]
-    removed: list[str]  # their answers stay on the record, and count for nothing
+    removed: list[str]
     reopened: int  # assignments sent back to a stage that they had finished
     not_independent: int  # of those, the ones whose new answers will stay out of agreement
     absent: list[str]  # who has reopened assignments, but has left
@@ -47,13 +48,7 @@ def amend(study: Study, rubric: Rubric, reason: str = "", dry_run: bool = False)
                 f"rubric {rubric.name}",
             )
         rubric = _with_unused_version(rubric, revisions)
-        kept = [(old.by_id[new.id], new) for new in rubric.criteria if new.id in old.by_id]
-        changes = {
-            "reworded": [new.id for was, new in kept if was != new and was.meaning == new.meaning],
-            "changed": [new.id for was, new in kept if was.meaning != new.meaning],
-            "added": [name for name in rubric.by_id if name not in old.by_id],
-            "removed": [name for name in old.by_id if name not in rubric.by_id],
-        }
+        changes = changes_between(old, rubric)._asdict()
         study.log.append(event("rubric", {"rubric": rubric.document, "reason": reason, **changes}))
         slots = study.assignments.all()
         update_progress(study, slots)

@@ -14,16 +14,6 @@ if TYPE_CHECKING:
     from reviewer.results.export.write_back import WrittenBack
 
 _FOLDERS = ("hive", "harness-bench")
-_FOR_SPREADSHEETS = "End the name in .csv, which spreadsheets and data frames read."
-# Endings that promise what export does not write, and the cure for each.
-_OTHER_FORMATS = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".tsv"), _FOR_SPREADSHEETS),
-    **dict.fromkeys((".parquet", ".arrow", ".feather", ".sqlite", ".pkl"), _FOR_SPREADSHEETS),
-    **dict.fromkeys((".json", ".yaml", ".yml", ".toml", ".xml"), "End the name in .jsonl or .csv."),
-    **dict.fromkeys((".html", ".htm", ".md", ".pdf", ".docx"), "For a document, use `reviewer report`."),
-    **dict.fromkeys((".gz", ".zst", ".zip", ".bz2", ".xz"), "Write .jsonl or .csv, and compress that."),
-}
-_OWN_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
 @click.command()
@@ -59,6 +49,7 @@ def command(
     key_path: Path | None,
 ) -> None:
     """Write every run with its judgments, rulings and final answers."""
+    from reviewer.results.export.endings import check_ending
     from reviewer.results.export.records import Records
     from reviewer.results.publishing.destination import check_file
     from reviewer.results.publishing.sealed import unblinded_key
@@ -83,18 +74,9 @@ def command(
         return
     if output:
         check_file(output)
-        _check_ending(output, form)
+        check_ending(output, form)
     with Study.open(name) as study, unblinded_key(study, key_path) as key:
         _write_records(name, Records(study, key, anonymous=anonymous, fields=fields), form, long, output)
-
-
-def _check_ending(output: Path, form: str) -> None:
-    ending = output.suffix.lower()
-    if ending in _OTHER_FORMATS:
-        raise ReviewerError(f"export does not write {ending} files", _OTHER_FORMATS[ending], str(output))
-    if _OWN_FORMATS.get(ending, form) != form:
-        cure = f"End the name in .{form}, or leave --format out."
-        raise ReviewerError(f"the name ends in {ending}, and --format is {form}", cure, str(output))
 
 
 def _write_records(name: str, records: "Records", form: str, long: bool, output: Path | None) -> None:

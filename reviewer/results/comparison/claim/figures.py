@@ -21,6 +21,10 @@ class Fact:
     remedy: str = ""  # where it does not hold
 
 
+def fact(level: ClaimLevel, holds: object, if_so: str, if_not: str, remedy: str) -> Fact:
+    return Fact(level, True, if_so) if holds else Fact(level, False, if_not, remedy)
+
+
 @dataclass(frozen=True)
 class Claim:
     level: ClaimLevel

@@ -3,16 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from reviewer.model.text import count, listed
-from reviewer.results.comparison.claim.figures import PERMITS, Claim, ClaimLevel, Fact
+from reviewer.results.comparison.claim.checked import checked_facts
+from reviewer.results.comparison.claim.declared import conditions_of, declared_facts, differing
+from reviewer.results.comparison.claim.figures import PERMITS, Claim
 from reviewer.results.comparison.claim.grounds import Grounds
 from reviewer.results.comparison.figures import Account, Design, Measure
-from reviewer.review.agreement.figures import TENTATIVE
-
-ENOUGH_TASKS = 20
-_HELD_EQUAL = ("starting_state", "tools", "permissions", "context")
-_CONDITIONS = ("versions", "instructions", *_HELD_EQUAL)
-_NEW_STUDY = "`reviewer new --protocol FILE`"
 
 
 def claim_for(
@@ -20,14 +15,9 @@ def claim_for(
 ) -> Claim:
     protocol = grounds.protocol
     ranked = {name: account for name, account in systems.items() if account.runs}
-    conditions = {name: _conditions_of(name, protocol) for name in ranked}
-    declared = tuple(_declared(protocol, conditions))
-    checked = (
-        *_checked_runs(grounds, design, ranked, headline),
-        *_checked_reviews(grounds),
-        *(_checked_plan(grounds, is_split) if grounds.is_study else ()),
-        *(_checked_blind(grounds) if grounds.is_study else ()),
-    )
+    conditions = {name: conditions_of(name, protocol) for name in ranked}
+    declared = tuple(declared_facts(protocol, conditions))
+    checked = tuple(checked_facts(grounds, design, ranked, headline, is_split))
     levels = list(PERMITS)
     lacking = [fact for fact in (*declared, *checked) if not fact.holds]
     blocked = min((levels.index(fact.needed_for) for fact in lacking), default=len(levels))
@@ -45,200 +35,12 @@ def claim_for(
     )
 
 
-def _fact(level: ClaimLevel, holds: object, if_so: str, if_not: str, remedy: str) -> Fact:
-    return Fact(level, True, if_so) if holds else Fact(level, False, if_not, remedy)
-
-
-def _conditions_of(system: str, protocol: Mapping[str, Any]) -> dict[str, Any]:
-    entries = protocol.get("systems", {})
-    own = entries.get(system) or {name.casefold(): e for name, e in entries.items()}.get(
-        system.casefold(), {}
-    )
-    return {name: _gist(value) for name, value in (protocol.get("shared", {}) | own).items() if value != ""}
-
-
-def _gist(value: object) -> object:
-    """Case, spacing and the order of a list make no difference."""
-    if isinstance(value, Mapping):
-        return tuple(sorted((name, str(_gist(each))) for name, each in value.items()))
-    if isinstance(value, list):
-        return ", ".join(sorted(str(_gist(each)) for each in value)) or "none"
-    return " ".join(str(value).casefold().split())
-
-
-def _differing(conditions: Mapping[str, Mapping[str, Any]], name: str) -> bool:
-    return len({each[name] for each in conditions.values() if name in each}) > 1
-
-
-def _declared(protocol: Mapping[str, Any], conditions: Mapping[str, Mapping[str, Any]]) -> Iterator[Fact]:
-    if not protocol:
-        remedy = f"Declare each system's conditions before scoring, with {_NEW_STUDY}."
-        yield Fact("illustrative", False, "No protocol was recorded.", remedy)
-        return
-    absent = [name for name in _CONDITIONS if any(name not in each for each in conditions.values())]
-    gaps = (
-        listed(absent)
-        + " for "
-        + listed(s for s, each in conditions.items() if each.keys() < {*each, *absent})
-    )
-    yield _fact(
-        "illustrative",
-        not absent,
-        "Each system's versions, instructions, tools, permissions, context and starting state are given.",
-        f"The protocol lacks {gaps}.",
-        f"In the next study's protocol, give {gaps}.",
-    )
-    unequal = listed(name.replace("_", " ") for name in _HELD_EQUAL if _differing(conditions, name))
-    if unequal or not set(absent) & set(_HELD_EQUAL):
-        yield _fact(
-            "suite",
-            not unequal,
-            "All systems had the same starting state, tools, permissions and context.",
-            f"The systems differed in {unequal}.",
-            f"Run the systems with the same {unequal}.",
-        )
-    yield _fact(
-        "suite",
-        protocol.get("failures_kept"),
-        "No run was discarded or repeated for going badly.",
-        "The protocol does not say that failed runs were kept.",
-        "Keep every failed run, and say so in the protocol with `failures_kept: true`.",
-    )
-    fixed = {name: protocol.get(name) for name in ("question", "workflow", "runs_per_task")}
-    fixed["tasks.count"] = protocol.get("tasks", {}).get("count")
-    unfixed = listed(name for name, value in fixed.items() if not value)
-    yield _fact(
-        "bounded",
-        not unfixed,
-        "The question, the workflow, the tasks and the run count were recorded before scoring.",
-        f"The protocol lacks {unfixed}.",
-        f"Fix {unfixed} in the protocol beforehand.",
-    )
-
-
-def _checked_runs(
-    grounds: Grounds, design: Design, systems: Mapping[str, Account], headline: Measure | None
-) -> Iterator[Fact]:
-    if design == "synthetic":
-        yield Fact("illustrative", False, "Every run is synthetic.", "Compare real runs.")
-        return
-    if design == "unpaired":
-        remedy = "Run two or more systems on the same tasks."
-        yield Fact("illustrative", False, "No task was run by two systems.", remedy)
-        return
-    fewest = min((pair.tasks for pair in headline.pairs), default=0) if headline else 0
-    yield _fact(
-        "suite",
-        fewest >= ENOUGH_TASKS,
-        f"Every two systems are compared on at least {fewest:,} tasks.",
-        f"Two systems are compared on only {count(fewest, 'task')}.",
-        f"Score at least {ENOUGH_TASKS} tasks that all the systems ran.",
-    )
-    lost = {
-        "missing run": sum(len(a.missing_tasks) for a in systems.values()),
-        "unreadable record": grounds.unreadable,
-    }
-    gone = listed(count(number, noun) for noun, number in lost.items() if number)
-    yield _fact(
-        "suite",
-        not gone,
-        "No run is missing or unreadable.",
-        f"Failures may hide among {gone}.",
-        f"Supply the {gone}, even if they failed.",
-    )
-
-
-def _checked_reviews(grounds: Grounds) -> Iterator[Fact]:
-    if grounds.agreement is None:
-        yield Fact("suite", False, "The answers are model-labelled.", "Compare on people's answers.")
-        return
-    criteria = grounds.agreement.criteria
-    alone = count(grounds.single_items, "item")
-    yield _fact(
-        "suite",
-        not grounds.single_items and grounds.agreement.reviewers,
-        "Every reviewed item has two or more independent reviewers.",
-        f"Fewer than two reviewers scored {alone if grounds.single_items else 'any item'} independently.",
-        "Have two reviewers score every item independently.",
-    )
-    if any(each.items for each in criteria.values()):
-        weak = listed(grounds.weak_criteria)
-        yield _fact(
-            "suite",
-            not weak,
-            f"Alpha is at least {TENTATIVE} on every criterion whose answers vary.",
-            f"Alpha is below {TENTATIVE} on {weak}.",
-            f"Reach an alpha of {TENTATIVE} on {weak}: clearer options and practice items help.",
-        )
-    if not grounds.is_study:
-        return
-    changed = grounds.changed_after_unblinding
-    faults = {
-        f"{count(grounds.open_disputes, 'item')} in dispute": grounds.open_disputes,
-        f"{count(grounds.unfinished, 'item')} awaiting a reviewer": grounds.unfinished,
-        f"{count(changed, 'item')} answered afterwards": changed,
-        "the rubric amended afterwards": grounds.amended_after_unblinding,
-    }
-    unsettled = listed(text for text, found in faults.items() if found)
-    yield _fact(
-        "suite",
-        not unsettled,
-        "Scoring and disputes were settled before unblinding.",
-        f"Unblinding came too soon: {unsettled}.",
-        "Finish scoring, rulings and amendments before unblinding.",
-    )
-
-
-def _checked_plan(grounds: Grounds, is_split: bool) -> Iterator[Fact]:
-    if is_split:
-        yield Fact("bounded", False, "This split was not fixed beforehand.", "Test it in a study of its own.")
-    tasks, runs = grounds.protocol.get("tasks", {}).get("count"), grounds.protocol.get("runs_per_task")
-    if not (tasks and runs):
-        return
-    attempts = " or ".join(map(str, sorted(grounds.attempts)))
-    yield _fact(
-        "bounded",
-        grounds.tasks == tasks and grounds.attempts == {runs},
-        "The numbers of tasks and runs are those of the protocol.",
-        f"The protocol has {count(tasks, 'task')} and {count(runs, 'run')} of each; "
-        f"the study has {grounds.tasks:,} and {attempts}.",
-        "Keep to the tasks and the run count of the protocol.",
-    )
-
-
-def _checked_blind(grounds: Grounds) -> Iterator[Fact]:
-    stages = grounds.audit
-    leaking = listed(name for name, stage in stages.items() if stage.get("leak"))
-    if leaking or (stages and all(stage.get("p") is not None for stage in stages.values())):
-        yield _fact(
-            "bounded",
-            not leaking,
-            "The audit found nothing that gives a system away.",
-            f"The audit could tell systems apart at the {leaking} stage.",
-            "Remove what `reviewer audit` finds, before scoring starts.",
-        )
-    else:
-        remedy = "Check the blind with `reviewer audit`, on enough runs for it to tell."
-        yield Fact("bounded", False, "The blind was not measured at every stage.", remedy)
-    if grounds.guesses and grounds.guesses.guessable is not None:
-        yield _fact(
-            "bounded",
-            not grounds.guesses.guessable,
-            "Reviewers did not guess systems clearly better than chance.",
-            "Reviewers guessed systems better than chance.",
-            "Find out from reviewers what gave systems away, and mask it.",
-        )
-    if grounds.late_systems:
-        late = f"{listed(grounds.late_systems)} came after scoring began."
-        yield Fact("bounded", False, late, "Include every system from the start.")
-
-
 def _limits(
     grounds: Grounds, conditions: Mapping[str, Mapping[str, Any]], systems: Mapping[str, Account]
 ) -> Iterator[str]:
     yield "No level permits a general ranking of products."
-    harnesses = grounds.harnesses > 1 or _differing(conditions, "harness")
-    if harnesses and (grounds.models > 1 or _differing(conditions, "model")):
+    harnesses = grounds.harnesses > 1 or differing(conditions, "harness")
+    if harnesses and (grounds.models > 1 or differing(conditions, "model")):
         yield "Where harness and model both differ, the difference belongs to neither alone."
     spent = {
         "cost": any(account.cost_usd for account in systems.values()),

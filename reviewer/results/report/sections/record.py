@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from reviewer.judges.record import definition_of
 from reviewer.model.hashing import digest
 from reviewer.model.numbers import moment
+from reviewer.model.revisions import changes_between
 from reviewer.model.rubric import Criterion, Option, Rubric
 from reviewer.model.text import count, listed
 from reviewer.results.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Terms
@@ -79,19 +80,17 @@ def amendments(facts: Facts) -> Iterator[str]:
 
 
 def _difference(old: Rubric, new: Rubric) -> str:
-    kept = [(old.by_id[name], criterion) for name, criterion in new.by_id.items() if name in old.by_id]
-    same = [(was, now) for was, now in kept if was.meaning == now.meaning and was != now]
-    reweighed = [
-        now.id
-        for was, now in same
-        if (was.weight, was.tolerance, was.level) != (now.weight, now.tolerance, now.level)
-    ]
+    def scoring(criterion: Criterion) -> tuple[object, ...]:
+        return criterion.weight, criterion.tolerance, criterion.level
+
+    found = changes_between(old, new)
+    reweighed = [name for name in found.reworded if scoring(old.by_id[name]) != scoring(new.by_id[name])]
     changes = {
-        "Added": [name for name in new.by_id if name not in old.by_id],
-        "Removed": [name for name in old.by_id if name not in new.by_id],
-        "Changed, and so asked again": [now.id for was, now in kept if was.meaning != now.meaning],
+        "Added": found.added,
+        "Removed": found.removed,
+        "Changed, and so asked again": found.changed,
         "Given another weight, tolerance or level, with answers kept": reweighed,
-        "Reworded, with answers kept": [now.id for _, now in same if now.id not in reweighed],
+        "Reworded, with answers kept": [name for name in found.reworded if name not in reweighed],
     }
     said = [f"{what}: {listed(names, 20)}." for what, names in changes.items() if names]
     said += ["The instructions changed."] * (old.instructions != new.instructions)
