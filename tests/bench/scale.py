@@ -1,20 +1,31 @@
 """Time and memory of every command as a study grows, each in a process of its own.
 
-    python -m tests.bench.scale [1000 10000 100000] [--transcripts 300 3000] [--keep FOLDER]
+    python -m tests.bench.scale [1000 10000 100000] [--varied 100000] [--transcripts 300 3000] [--keep FOLDER]
 
 Runs are 2 KB diffs, four systems to a task. Three simulated reviewers answer two criteria on every item.
 """
 
 import argparse
+import compileall
 import json
+import multiprocessing
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+import reviewer
+from reviewer.model.record import Sheet
+from reviewer.review.submit import Submission, record_judgments
+from reviewer.store.database import pages
+from reviewer.store.study import Study
 from tests.bench.screen_speed import WORDS, python_diff
 from tests.driving import REVIEWER, SOLVES, write_rubric
 from tests.tui.terminal import ENTER, Terminal
@@ -25,17 +36,48 @@ STEPS = 40
 READING = 0.25  # seconds that an item is looked at
 
 
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
 def timed(*arguments, times=1):
-    """The median seconds, and the most megabytes."""
-    seconds, megabytes = [], 0
+    """The median seconds, and the most megabytes that the command and its workers held together."""
+    seconds, megabytes = [], [0]
+
+    def watch(pid, done):
+        while not done.wait(0.25):
+            with suppress(OSError):
+                children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+                megabytes.append(sum(map(share_of_memory, [pid, *children])) if children else 0)
+
     for _ in range(times):
-        began = time.perf_counter()
+        began, done = time.perf_counter(), threading.Event()
         process = subprocess.Popen([*REVIEWER, *map(str, arguments)], stdout=subprocess.DEVNULL)
+        threading.Thread(target=watch, args=(process.pid, done)).start()
         _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, arguments
         seconds.append(time.perf_counter() - began)
-        megabytes = max(megabytes, usage.ru_maxrss / 1024)
-    return f"{statistics.median(seconds):.2f} s, {megabytes:.0f} MB"
+        done.set()
+        assert status == 0, arguments
+        megabytes.append(usage.ru_maxrss / 1024)
+    return Cost(statistics.median(seconds), max(megabytes))
+
+
+def share_of_memory(pid):
+    """In megabytes, with each shared page divided among its sharers."""
+    fields = Path(f"/proc/{pid}/smaps_rollup").read_text().split()
+    return int(fields[fields.index("Pss:") + 1]) / 1024 if fields else 0
+
+
+def apart(work, *arguments):
+    """In a process of its own, since a command's peak memory starts from that of its parent."""
+    process = multiprocessing.Process(target=work, args=arguments)
+    process.start()
+    process.join()
+    assert process.exitcode == 0
 
 
 def on_screen(command, name, first, keys, then):
@@ -61,52 +103,110 @@ def on_screen(command, name, first, keys, then):
     )
 
 
-def write_runs_and_ratings(size):
-    rng = random.Random(size)
-    with Path("runs.jsonl").open("w") as runs, Path("ratings.csv").open("w") as ratings:
-        ratings.write("item,rater,solves,tidy\n")
+def write_runs(name, numbers):
+    rng = random.Random(numbers[-1])
+    with Path(name).open("w") as runs:
+        for number in numbers:
+            task, system = divmod(number, 4)
+            run = {"id": f"r{number}", "task": f"t{task}", "system": f"system-{system}"}
+            run |= {"prompt": f"Fix bug {task}", "diff": python_diff(50, rng), "cost_usd": rng.random()}
+            runs.write(json.dumps(run) + "\n")
+    return name
+
+
+def write_ratings(name, size, raters):
+    rng = random.Random(name)
+    with Path(name).open("w") as ratings:
+        ratings.write("item,rater,task,system,solves,tidy\n")
         for number in range(size):
             task, system = divmod(number, 4)
-            run = {
-                "id": f"r{number}",
-                "task": f"t{task}",
-                "system": f"system-{system}",
-                "prompt": f"Fix bug {task}",
-            }
-            runs.write(json.dumps(run | {"diff": python_diff(50, rng), "cost_usd": rng.random()}) + "\n")
-            truth = rng.choices(OPTIONS, [3, 3, 2 + system], k=2)
-            for name in NAMES:
+            truth = random.Random(number).choices(OPTIONS, [3, 3, 2 + system], k=2)
+            for rater in raters:
                 said = [answer if rng.random() < 0.9 else rng.choice(OPTIONS) for answer in truth]
-                ratings.write(f"r{number},{name},{','.join(said)}\n")
+                ratings.write(f"r{number},{rater},t{task},system-{system},{','.join(said)}\n")
+    return name
+
+
+def answer_everything(name):
+    """As the screens would have: in no order, each answer timed, and some with notes or revised."""
+    rng = random.Random(0)
+    with Study.open(name, packets=True) as study, study.transaction():
+        items = {item.code: item for item in study.items.heads()}
+        criteria, slots = study.rubric.criteria, study.assignments.all()
+        for due in (rng.sample(slots, len(slots)), rng.sample(slots, len(slots) // 50)):
+            for page in pages(due):
+                submissions = []
+                for slot in page:
+                    truth = random.Random(slot.item)
+                    either = [(truth.choice(c.options), rng.choice(c.options)) for c in criteria]
+                    answers = {
+                        c.id: two[rng.random() > 0.85].id for c, two in zip(criteria, either, strict=True)
+                    }
+                    notes = {"": " ".join(rng.choices(WORDS, k=15))} if rng.random() < 0.2 else {}
+                    sheet = Sheet(answers, notes, seconds=rng.uniform(20, 200))
+                    submissions.append(Submission(slot.reviewer, items[slot.item], "product", sheet))
+                record_judgments(study, "reviewer", submissions, revision=1)
 
 
 def measure(size):
-    write_runs_and_ratings(size)
     # Only one criterion can be disputed, so that every ruling leads to the next item.
     rubric = write_rubric("rubric.json", [SOLVES, SOLVES | {"id": "tidy", "tolerance": 2}])
-    yield (
-        "new",
-        timed("new", "s", "runs.jsonl", "--rubric", rubric, "--reviewers", ",".join(NAMES), "--per-item", 3),
-    )
+    runs, ratings = write_runs("runs.jsonl", range(size)), write_ratings("ratings.csv", size, NAMES)
+    yield "new", timed("new", "s", runs, "--rubric", rubric, "--reviewers", ",".join(NAMES), "--per-item", 3)
+    yield "backup", timed("backup", "s", "copy")
+    yield "reblind", timed("reblind", "./copy", "--hide", WORDS[0])
+    yield "add", timed("add", "./copy", write_runs("more.jsonl", range(size, size + size // 10)))
+    yield "pack", timed("pack", "./copy", "--as", "ana", "-o", "ana.packet")
+    apart(answer_everything, "ana.packet")
+    yield "merge", timed("merge", "./copy", "ana.packet")
+    shutil.rmtree("copy")
+
     yield "score", on_screen("score", "ana", b"1 of ", "33", lambda step: f"{step + 1} of ".encode())
-    yield "import", timed("import", "s", "ratings.csv")
-    repeats = 3 if size <= 10_000 else 1
+    yield "import", timed("import", "s", ratings)
     yield "status", timed("status", "s", times=5)
     for command in ("agreement", "queue", "audit"):
-        yield command, timed(command, "s", times=repeats)
+        yield command, timed(command, "s", times=3)
     yield (
         "adjudicate",
         on_screen("adjudicate", "dee", b" open", "1why", lambda step: f"{step} ruled".encode()),
     )
-    timed("unblind", "s", "--early", "a benchmark")
-    yield "compare", timed("compare", "s", times=repeats)
-    yield "report", timed("report", "s", "-o", "report.html", times=repeats)
+    yield "unblind", timed("unblind", "s", "--early", "a benchmark")
+    yield "compare", timed("compare", "s", times=3)
+    yield "report", timed("report", "s", "-o", "report.html", times=3)
+    for command in ("agreement", "compare"):
+        yield f"{command} RATINGS", timed(command, ratings, "--rubric", rubric, times=3)
     for command in ("export", "show", "verify"):
         yield command, timed(command, "s")
-    yield "pack", timed("pack", "s", "--as", "ana", "-o", "ana.packet")
-    yield "merge", timed("merge", "s", "ana.packet")
+    timed("import", "s", write_ratings("judge.csv", size, ["model"]), "--role", "judge")
+    yield "calibrate", timed("calibrate", "s")
     yield "amend", timed("amend", "s", write_rubric("v2.json", [SOLVES]))
     yield "assign", timed("assign", "s", "--add", "eve", "--third-opinion")
+
+
+def measure_varied(size):
+    """Twelve reviewers, three to an item, on five criteria of five options: hardly two items read alike."""
+    rubric = write_rubric(
+        "rubric.json", [SOLVES | {"id": f"q{n}", "options": [1, 2, 3, 4, 5]} for n in range(5)]
+    )
+    names = ",".join(f"simulated-{n}" for n in range(12))
+    timed(
+        "new",
+        "s",
+        write_runs("runs.jsonl", range(size)),
+        "--rubric",
+        rubric,
+        "--reviewers",
+        names,
+        "--per-item",
+        3,
+    )
+    apart(answer_everything, "s")
+    yield "queue, first", timed("queue", "s")
+    for command in ("queue", "agreement"):
+        yield command, timed(command, "s", times=3)
+    timed("unblind", "s", "--early", "a benchmark")
+    yield "compare", timed("compare", "s", times=3)
+    yield "report", timed("report", "s", "-o", "report.html", times=3)
 
 
 def measure_transcripts(count):
@@ -133,19 +233,25 @@ def measure_transcripts(count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int)
+    parser.add_argument("--varied", nargs="*", type=int, default=[], help=measure_varied.__doc__)
     parser.add_argument("--transcripts", nargs="*", type=int, default=[])
     parser.add_argument("--keep", type=Path, help="leave the studies in this folder, to profile them")
     options = parser.parse_args()
+    compileall.compile_dir(Path(reviewer.__file__).parent, quiet=1)  # as installing does
     print(f"--help: {timed('--help', times=9)}")
-    trials = [(measure, "items", size) for size in options.sizes or ([] if options.transcripts else [1000])]
+    trials = [(measure, "items", size) for size in options.sizes]
+    trials += [(measure_varied, "varied", size) for size in options.varied]
     trials += [(measure_transcripts, "transcripts", count) for count in options.transcripts]
-    for trial, noun, size in trials:
+    costs = {}
+    for trial, noun, size in trials or [(measure, "items", 1000)]:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(options.keep or scratch, f"{noun}-{size}").absolute()
             folder.mkdir(parents=True)
             os.chdir(folder)
-            for name, figures in trial(size):
-                print(f"{size:>7,} {noun}  {name:<11}{figures}", flush=True)
+            for name, cost in trial(size):
+                costs[noun, name, size], tenth = cost, costs.get((noun, name, size / 10))
+                growth = f"; {cost.seconds / tenth.seconds:.1f}× a tenth" if isinstance(tenth, Cost) else ""
+                print(f"{size:>7,} {noun}  {name:<18}{cost}{growth}", flush=True)
             os.chdir("/")
 
 
