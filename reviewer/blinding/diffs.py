@@ -6,6 +6,7 @@ Headers say which tool made a diff and when. Everything else is kept, well forme
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 _NO_FILE = "/dev/null"
 _HUNK = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@(.*)")
@@ -21,6 +22,16 @@ _BANNER = re.compile(r"diff -\S+ \S.*|Index: \S.*|={60,}|index [0-9a-f]+\.\.[0-9
 _COMMIT_HEADER = re.compile(r"(?:From|commit) [0-9a-f]{40}\b")
 _COMMIT_FIELD = re.compile(r"(?:From|Author|AuthorDate|Commit|CommitDate|Date|MIME-Version|Content-[\w-]+): ")
 _GIT_VERSION = re.compile(r"\d+\.\d+\.\d+.{0,40}")
+
+# A changed or new file just as git writes it, with no line whose meaning hangs on a hunk's counts.
+_RANGE = r"(?:0|[1-9]\d{0,8})(?:,(?:0|[2-9]|[1-9]\d{1,8}))?"
+_ORDINARY_FILE = re.compile(
+    r"diff --git a/(?P<path>\w[\w/.-]*+) b/(?P=path)\n(?:new file mode (?P<mode>\d+)\n)?(?:index .*\n)?"
+    r"--- (?(mode)/dev/null|a/(?P=path))\n\+\+\+ b/(?P=path)"
+    rf"(?P<body>(?:\n@@ -{_RANGE} \+{_RANGE} @@.*+(?:\n(?:[ +\\]|-(?!-)).*+)*+)++)(?:\n(?=diff --git )|\Z)",
+    re.ASCII,
+)
+_HEADING = re.compile(r"(\n@@ [^@]++@@).+")
 
 
 @dataclass(slots=True)
@@ -45,11 +56,21 @@ def read_diff(text: str, relative: Callable[[str], str] = str, headings: bool = 
     """
     if "\r" in text and text.count("\r\n") == text.count("\n"):
         text = text.replace("\r\n", "\n")  # the whole diff was saved that way, headers and all
-    changes = _Reader(text.rstrip("\n").split("\n"), headings).read()
-    for change in changes:
-        if change.old or change.new:
+    text = text.rstrip("\n")
+    changes, end = [], 0
+    # Most files are ordinary, and one pattern takes them in half the time that reading by line does.
+    while file := _ORDINARY_FILE.match(text, end):
+        path, mode, body = file.groups("")
+        if not headings:
+            body = "".join(_HEADING.split(body))
+        changes.append(FileChange(path, path, bool(mode), new_mode=mode, body=body[1:].split("\n")))
+        end = file.end()
+    if end < len(text):
+        for change in _Reader(text[end:].split("\n"), headings).read():
             change.old, change.new = _paths(change, relative)
-    return sorted((c for c in changes if c.new or any(map(str.strip, c.body))), key=lambda c: c.new)
+            if change.new or any(map(str.strip, change.body)):
+                changes.append(change)
+    return sorted(changes, key=attrgetter("new"))
 
 
 def draw_diff(changes: Iterable[FileChange]) -> str:

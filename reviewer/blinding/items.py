@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from reviewer.blinding import cautions
 from reviewer.blinding.diffs import read_diff
@@ -32,8 +33,7 @@ class BlindOptions:
     process: bool = False  # the rubric has process criteria
 
 
-@dataclass(frozen=True, slots=True)
-class Blinded:
+class Blinded(NamedTuple):
     sections: tuple[Section, ...]
     state: ItemState
     masked: Mapping[str, int]  # by kind, such as "name" or "secret"

@@ -47,7 +47,7 @@ _SEALED = {
     "items": "code, place, run",
 }
 _UNPAIRED = "state = 'open' AND id NOT IN (SELECT run FROM items WHERE batch <= ?1)"
-_ENCODER = json.JSONEncoder(separators=(",", ":"), default=str)
+_ENCODER = json.JSONEncoder(check_circular=False, separators=(",", ":"), default=str)
 
 
 class Key:

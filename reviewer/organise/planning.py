@@ -88,5 +88,7 @@ def shuffle_in(
     study.assignments.reorder(reviewer, [slot.item for slot in begun] + [each.item for each in listed])
     # Their other items of these tasks may have to wait, and some new ones may have been answered already.
     touched = {item.task for item in new} & {slot.task for slot in begun}
-    already_answered, fresh = codes & answered, study.assignments.of(reviewer)
-    update_progress(study, [s for s in fresh if s.task in touched or s.item in already_answered])
+    already_answered = codes & answered
+    if touched or already_answered:
+        fresh = study.assignments.of(reviewer)
+        update_progress(study, [s for s in fresh if s.task in touched or s.item in already_answered])

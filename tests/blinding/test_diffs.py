@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reviewer.blinding.diffs import read_diff
 from tests.blinding.runs import blinder, edit, new_file, run, shown
 
 HUNK = "@@ -1,2 +1,2 @@\n keep\n-old\n+new\n"
@@ -125,3 +126,27 @@ CONTENT = ["+added", "-removed", " same", "stray words", "@@ broken", "\\ No new
 def test_a_malformed_diff_keeps_every_line_of_content(lines):
     kept = Counter(redrawn("\n".join(lines)).split("\n"))
     assert [kept[line] for line in CONTENT] == [lines.count(line) for line in CONTENT]
+
+
+NEW = (
+    "diff --git a/b/n b/b/n\nnew file mode 100755\nindex 0..1\n--- /dev/null\n+++ b/b/n\n@@ -0,0 +1 @@\n+n\n"
+)
+PIECES = [
+    DRAWN,
+    NEW,
+    HUNK,
+    "@@ -1,1 +2 @@\n",
+    "@@ -5 +5,2 @@ def f\n",
+    "\n",
+    "--- a\n",
+    "+++ b\n",
+    "-- \n",
+    "2.4.0\n",
+]
+
+
+@given(st.sampled_from([DRAWN, NEW]), st.lists(st.sampled_from(PIECES), max_size=6), st.booleans())
+def test_the_short_cut_for_ordinary_files_reads_them_as_the_long_way_does(first, rest, headings):
+    diff = first + "".join(rest)
+    # A blank line at the start means nothing, and is not ordinary.
+    assert read_diff(diff, headings=headings) == read_diff("\n" + diff, headings=headings)
