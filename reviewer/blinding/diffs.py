@@ -10,7 +10,8 @@ from operator import attrgetter
 
 _NO_FILE = "/dev/null"
 _HUNK = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@(.*)")
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+# Groups under `*+` are atomic, `(?>`: before Python 3.11.5 a plain one keeps what a failed turn consumed.
+_QUOTED = r'"(?>[^"\\]|\\.)*+"'
 _QUOTED_PAIR = re.compile(rf"({_QUOTED}|[^\s\"]+) ({_QUOTED}|[^\"]+)")
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
 _ESCAPED = {b"n": b"\n", b"t": b"\t", b"r": b"\r"}
@@ -28,7 +29,7 @@ _RANGE = r"(?:0|[1-9]\d{0,8})(?:,(?:0|[2-9]|[1-9]\d{1,8}))?"
 _ORDINARY_FILE = re.compile(
     r"diff --git a/(?P<path>\w[\w/.-]*+) b/(?P=path)\n(?:new file mode (?P<mode>\d+)\n)?(?:index .*\n)?"
     r"--- (?(mode)/dev/null|a/(?P=path))\n\+\+\+ b/(?P=path)"
-    rf"(?P<body>(?:\n@@ -{_RANGE} \+{_RANGE} @@.*+(?:\n(?:[ +\\]|-(?!-)).*+)*+)++)(?:\n(?=diff --git )|\Z)",
+    rf"(?P<body>(?>\n@@ -{_RANGE} \+{_RANGE} @@.*+(?>\n(?:[ +\\]|-(?!-)).*+)*+)++)(?:\n(?=diff --git )|\Z)",
     re.ASCII,
 )
 _HEADING = re.compile(r"(\n@@ [^@]++@@).+")

@@ -14,6 +14,7 @@ _CREDIT = re.compile(r"(\W{0,12})(?:auto-?)?generated (?:with|by|using) ([^\"'\n
 _ANY_PRODUCT = Names((), hints=[product.cues[0] for product in PRODUCTS])
 _LONGEST_NAME = 5  # words; more make a sentence about something that was generated
 
+# Groups under `*+` are atomic, `(?>`: before Python 3.11.5 a plain one keeps what a failed turn consumed.
 _RESIDUE = tuple(
     (cue, re.compile(pattern))
     for cue, pattern in (
@@ -22,14 +23,14 @@ _RESIDUE = tuple(
         ("chatcmpl-", r"chatcmpl-[\w-]{8,}"),
         ("_FINAL_OUTPUT", r"(?:echo )?(?:COMPLETE_TASK_AND_SUBMIT|MINI_SWE_AGENT)_FINAL_OUTPUT(?: && |\n)?"),
         ("<<SWE_AGENT", r"<<SWE_AGENT_SUBMISSION>>\n?"),
-        ("<system-reminder>", r"<system-reminder>(?:[^<]++|<(?!/?system-reminder>))*+</system-reminder>\n?"),
+        ("<system-reminder>", r"<system-reminder>(?>[^<]++|<(?!/?system-reminder>))*+</system-reminder>\n?"),
         ("<returncode>", r"<returncode>-?\d+</returncode>\n?"),
         ("tool_use_error>", r"</?tool_use_error>"),
         ("tool_call>", r"</?tool_call>\n?"),
     )
 )
 
-_CODE = re.compile(r"(```(?:[^`]++|`(?!``))*+(?:```)?|`[^`\n]*+`|^(?: {4}|\t).*)", re.MULTILINE)
+_CODE = re.compile(r"(```(?>[^`]++|`(?!``))*+(?:```)?|`[^`\n]*+`|^(?: {4}|\t).*)", re.MULTILINE)
 _PLAIN = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "…": "...", "\xa0": " ", "\u202f": " ", "\u2011": "-"}
 )

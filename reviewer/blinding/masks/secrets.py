@@ -49,10 +49,11 @@ _SETTINGS = tuple(
 )
 _KEY_OWNERS = ("api", "access", "secret", "private", "auth", "account", "license", "master", "subscription")
 _SCRAMBLED = re.compile(r"\d[A-Za-z]|[A-Za-z]\d{3}")
-_CODE = re.compile(r"[A-Za-z_]++\d{0,3}+(?:[._]++[A-Za-z]++\d{0,3}+)*+")
+# Groups under `*+` are atomic, `(?>`: before Python 3.11.5 a plain one keeps what a failed turn consumed.
+_CODE = re.compile(r"[A-Za-z_]++\d{0,3}+(?>[._]++[A-Za-z]++\d{0,3}+)*+")
 _URL_PASSWORD = re.compile(r"://[^\s/:@]{0,64}:(?![$<{%*])([^\s/@]{3,256})@")
 _PRIVATE_KEY = re.compile(
-    r"PRIVATE KEY(?: BLOCK)?-----((?:(?:\\[rn]|\s|[+-](?=[\w+/])){1,40}+(?:[\w+/=]{4,}+|[\w-]+: [\w,-]+))++)",
+    r"PRIVATE KEY(?: BLOCK)?-----((?>(?>\\[rn]|\s|[+-](?=[\w+/])){1,40}+(?:[\w+/=]{4,}+|[\w-]+: [\w,-]+))++)",
     re.ASCII,
 )
 _KEY_LINE = re.compile(r"(?:\\[rn]|^[+-]|\s)|(?P<value>[\w+/=]{4,})", re.ASCII | re.MULTILINE)
