@@ -29,10 +29,10 @@ def reblind(study: Study, key: Key, words: Sequence[str], progress: Progress) ->
                 "Answers are tied to what was shown. To mask more, make a new study with --hide.",
                 str(study.path.parent),
             )
-        before = set(study.items.heads())
+        before = {head.sha256 for head in study.items.heads()}
         key.set("hide", list(dict.fromkeys([*key.get("hide"), *words])))
         rebuild_items(study, key, survey_of(key, list(key.systems_by_run()), progress), progress)
-        changed = len(set(study.items.heads()) - before)
+        changed = sum(head.sha256 not in before for head in study.items.heads())
         # The words stay in the key: each may well be a system's name.
         study.seal("reblinded", {"words": len(words), "changed": changed})
         return changed, run_audit(study, key, progress)
@@ -40,13 +40,19 @@ def reblind(study: Study, key: Key, words: Sequence[str], progress: Progress) ->
 
 def rebuild_items(study: Study, key: Key, survey: Survey, progress: Progress) -> None:
     """Under the codes that they already have."""
-    labels = {label.id: label for label in key.labels()}
-    runs = key.runs_by_item()
-    heads = [head for head in study.items.heads() if head.state == "open"]
-    recipes = [Recipe(head.code, head.task, [labels[run] for run in runs[head.code]]) for head in heads]
+    recipes = _recipes_in_use(study, key)
     study.items.clear_sections()
     blinder = blinder_for(key, survey, key.task_briefs(), study.revisions.at(1))
     if len(build_items(study, key, blinder, recipes, progress)) < len(recipes):
         cure = "Nothing was changed. Make a new study from all the runs instead."
         raise ReviewerError("blinding again would leave an item empty", cure, str(study.path.parent))
     store_practice(study, key, survey.names, study.revisions.at(1), study.design.pairs)
+
+
+def _recipes_in_use(study: Study, key: Key) -> list[Recipe]:
+    labels, tasks = {label.id: label for label in key.labels()}, study.items.tasks_of_open()
+    return [
+        Recipe(code, tasks[code], [labels[run] for run in runs])
+        for code, runs in key.runs_by_item().items()
+        if code in tasks
+    ]

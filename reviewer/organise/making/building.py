@@ -84,7 +84,6 @@ def build_items(
     frozen_tasks: Mapping[str, Sequence[Section]] | None = None,
 ) -> list[PlanItem]:
     """Store the items, and give those that can be reviewed. `frozen_tasks` has prompts already in use."""
-
     build = partial(_build, blinder, frozen_tasks or {})
     jobs = ((code, task, [key.packed_run(run.id) for run in runs]) for code, task, runs in recipes)
     unseen, done = set(), 0
@@ -102,7 +101,7 @@ def build_items(
 
 
 def _build(blinder: Blinder, frozen_tasks: Mapping[str, Sequence[Section]], jobs: list[_Job]) -> _Built:
-    """Each step goes through the whole batch before the next, which is markedly faster than job by job."""
+    """Each step goes through the whole batch before the next, which keeps its code in the CPU's cache."""
     runs = [list(map(unpack_run, packed)) for _, _, packed in jobs]
     prompts = [
         frozen_tasks[task] if task in frozen_tasks else blinder.task_sections(own[0].task)
