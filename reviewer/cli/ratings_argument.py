@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from reviewer.cli.printing import prose
+from reviewer.cli.printing import prose, warn
 from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import RatingsTable
 from reviewer.model.text import listed
@@ -53,3 +53,5 @@ def print_table_notes(table: RatingsTable | None, used: str | None = None) -> No
         )
     if ignored := notes.get("ignored_columns"):
         prose(f"{listed(ignored, 20)}.", "Columns ignored: ", dim=True)
+        if "independent" in ignored:
+            warn("Every row counts, even where `independent` is false. To leave those out, delete them.")

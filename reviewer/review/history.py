@@ -1,6 +1,6 @@
 """A study's history in words. It tells who did how much and when, never what they answered."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -80,12 +80,13 @@ def history(study: Study) -> Iterator[Happening]:
                 data = entry.data
                 yield Happening(number, data["at"], entry.kind, _WORDING[entry.kind](entry, data))
             continue
-        done: Counter[tuple[str, str]] = Counter()
+        done: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
         for number, entry, _ in stretch:
             is_half_a_pair = entry.kind == "judge-failure" and entry.data["reason"] == INTERRUPTED
             if (noun := _ROUTINE[entry.kind]) and not is_half_a_pair:
-                done[entry.author, noun] += 1
+                # As in `status`, judgments of one item count once, whatever their stages.
+                done[entry.author, noun].add(entry.item if entry.kind == "judgment" else entry.id)
                 last = number, entry
         if done:
-            text = ", ".join(f"{name}: {count(n, noun)}" for (name, noun), n in done.items())
+            text = ", ".join(f"{name}: {count(len(each), noun)}" for (name, noun), each in done.items())
             yield Happening(last[0], last[1].data.get("at", ""), "answers", text)

@@ -1,4 +1,4 @@
-"""Who is at the keyboard, when no name is given."""
+"""Who is at the keyboard when no name is given, and whose name says that they are no person."""
 
 import getpass
 from contextlib import suppress
@@ -6,6 +6,10 @@ from contextlib import suppress
 from reviewer.model.errors import ReviewerError
 from reviewer.model.text import listed
 from reviewer.store.study import Study
+
+
+def is_simulated(name: str) -> bool:
+    return "simulated" in name.casefold()
 
 
 def login_name() -> str:

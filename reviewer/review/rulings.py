@@ -1,5 +1,7 @@
 """Putting a ruling on the record."""
 
+from string import ascii_uppercase
+
 from reviewer.model.errors import ReviewerError
 from reviewer.model.hashing import sha256
 from reviewer.model.record import Ruling
@@ -8,6 +10,9 @@ from reviewer.review.opinions import Opinion, unsuperseded
 from reviewer.review.settling import Standing, judgments_under
 from reviewer.store.entries import event, new_id, now, ruling_entry
 from reviewer.store.study import Study
+
+# Its runs are A and B.
+_BESIDE_A_PAIR = "XYZ"
 
 
 def record_ruling(
@@ -77,9 +82,10 @@ def items_scored_by(study: Study, name: str) -> set[str]:
 def under_letters(study: Study, standing: Standing) -> dict[str, Opinion]:
     """The item's reviewers as A, B, C…, dealt afresh for each item."""
     dealt = sorted(standing.opinions, key=lambda o: sha256(f"{study.salt} {standing.item.code} {o.author}"))
-    return {_letter(place): opinion for place, opinion in enumerate(dealt)}
+    letters = _BESIDE_A_PAIR if study.design.pairs else ascii_uppercase
+    return {_letter(place, letters): opinion for place, opinion in enumerate(dealt)}
 
 
-def _letter(place: int) -> str:
-    rounds, letter = divmod(place, 26)
-    return chr(ord("A") + letter) + (str(rounds + 1) if rounds else "")
+def _letter(place: int, letters: str) -> str:
+    rounds, letter = divmod(place, len(letters))
+    return letters[letter] + (str(rounds + 1) if rounds else "")

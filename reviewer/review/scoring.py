@@ -24,6 +24,7 @@ class Progress(NamedTuple):
     total: int
     share: float  # of all stages of all items
     seconds_left: float | None  # None until there is a pace to go by
+    begun: int  # items with a later stage to go
 
 
 class OwnItem(NamedTuple):
@@ -171,7 +172,8 @@ class ScoringSession:
         # The median, so that one item left open over lunch changes nothing.
         pace = sorted(self._pace)[len(self._pace) // 2] if len(self._pace) >= _FEWEST_FOR_A_PACE else None
         share = max(0.0, 1 - steps_left / (total * len(stages))) if total else 0.0
-        return Progress(total - left, total, share, pace and pace * steps_left)
+        begun = max(left - self._due[stages[0]], 0)
+        return Progress(total - left, total, share, pace and pace * steps_left, begun)
 
     def own_items(self) -> list[OwnItem]:
         first_stage = self.study.stages[0]

@@ -143,4 +143,4 @@ def test_a_measured_field_that_runs_lack_is_never_invented(cli):
     )
     found = cli.json("compare", study)
     assert found["overall"]["by_task"] == {"t0": {"x": 0.75, "y": 0.75}, "t1": {"y": 0}}
-    assert "No overall score for 1 scored run: it needs seconds." in found["notes"]
+    assert "(1 of x): it needs a value on every weighted criterion and seconds" in " ".join(found["notes"])

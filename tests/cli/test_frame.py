@@ -22,7 +22,7 @@ def test_help_and_status_load_nothing_heavy_and_status_nothing_of_the_key(cli):
     cli.study()
     assert not loaded_by("--help") & HEAVY
     loaded = loaded_by("status", "s")
-    assert "reviewer.review.progress" in loaded and not loaded & {*HEAVY, "reviewer.key"}
+    assert "reviewer.review.status" in loaded and not loaded & {*HEAVY, "reviewer.key"}
 
 
 @pytest.mark.parametrize("listing", LISTINGS.values(), ids=LISTINGS)
@@ -97,8 +97,8 @@ def test_a_closed_pipe_ends_quietly(cli):
 
 def test_a_crash_prints_no_study_data(cli):
     Path("crash.py").write_text(
-        "import reviewer.review.progress as progress, reviewer.cli.main as cli\n"
-        "progress.status_of = lambda study: {}['a private ' + 'answer']\n"
+        "import reviewer.review.status as status, reviewer.cli.main as cli\n"
+        "status.status_of = lambda study: {}['a private ' + 'answer']\n"
         "cli.main()\n"
     )
     crashed = subprocess.run(

@@ -218,3 +218,18 @@ def test_the_wrong_file_or_role_is_met_with_the_right_command(cli):
     score("s", "bo", solves="yes")
     assert "reviewer import" in cli.refused("merge", "s", "s-runs.jsonl")
     assert "--role adjudicator" in cli.refused("pack", "s", "--as", "dee")
+
+
+def test_after_a_half_done_packet_the_advice_is_to_merge_before_packing_again(cli):
+    cli("pack", cli.study(reviewers="ana"), "--as", "ana", "-o", "ana.packet")
+    score("ana.packet", "ana", most=2)
+    advice = cli("merge", "s", "ana.packet").out
+    assert 0 < advice.index("reviewer merge s FILE") < advice.index("reviewer pack s --as ana")
+
+
+def test_the_log_counts_judgments_as_merge_does_whatever_their_stages(cli):
+    study = cli.study(runs=some_runs(tasks=1, steps=True), criteria=[SOLVES, RULES], reviewers="ana")
+    cli("pack", study, "--as", "ana", "-o", "ana.packet")
+    score("ana.packet", "ana")
+    assert "3 new judgments" in cli("merge", study, "ana.packet").out
+    assert "ana: 3 judgments" in cli("status", study, "--log").out

@@ -1,11 +1,14 @@
 """Small and lopsided studies, where correct figures can still mislead."""
 
+import csv
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from reviewer.model.record import Sheet
-from tests.driving import RULES, SOLVES, scoring
+from tests.driving import RULES, SOLVES, score, scoring, some_runs, write_rubric
+from tests.results.export.foreign import RESULT, write_records
 from tests.results.report.pages import report
 from tests.results.scored import ratings_of, runs_of, scored_study, write_table
 
@@ -120,3 +123,83 @@ def test_export_refuses_an_ending_that_promises_another_format(cli, options, cur
 def test_a_report_is_named_after_its_study_by_default(cli):
     assert "Wrote s-report.html." in cli("report", f"sessions/{cli.study()}/").out
     assert "</html>" in Path("s-report.html").read_text(encoding="utf-8")
+
+
+def test_a_run_that_loses_its_overall_score_to_an_unscorable_ruling_is_named(cli):
+    answers = {"x": ["yes", "no"], "y": ["yes", "yes"]}
+    study = cli.study(runs=runs_of(answers), criteria=[SOLVES, SOLVES | {"id": "tidy"}])
+    cli.rate(study, [*ratings_of(answers), *ratings_of(answers, "tidy")])
+    cli.rate(study, [("x/1", "jo", "tidy", "unscorable", "cut off")], "--role", "adjudicator")
+    cli("unblind", study)
+    found = cli.json("compare", study)
+    assert [account["unscorable"] for account in found["systems"].values()] == [1, 0]
+    assert found["overall"]["systems"]["x"]["mean"] == 1
+    for text in both(cli, study):
+        assert "No overall score for 1 scored run (1 of x)" in " ".join(text.split())
+        assert "Ruled unscorable" in text
+
+
+def amended_after_the_lock(cli):
+    """`tidy` is asked again once the steps have been seen, so none of its new answers is independent."""
+    criteria = [SOLVES, SOLVES | {"id": "tidy"}, RULES]
+    study = cli.study(runs=some_runs(steps=True), criteria=criteria)
+    for name in ("ana", "bo"):
+        score(study, name, solves="yes")
+    criteria[1] |= {"options": ["no", "yes"]}
+    cli("amend", study, write_rubric("second.json", criteria))
+    for name in ("ana", "bo"):
+        score(study, name, tidy="yes")
+    cli("unblind", study)
+    return study
+
+
+def test_a_criterion_whose_agreement_was_lost_is_named_and_limits_the_claim(cli):
+    study = amended_after_the_lock(cli)
+    for text in both(cli, study):
+        assert "Too few independent answers to measure agreement on tidy." in " ".join(text.split())
+    failed = [fact["text"] for fact in cli.json("compare", study)["claim"]["checked"] if not fact["holds"]]
+    assert "Agreement on tidy could not be measured." in failed
+
+
+def test_the_independent_rows_of_a_long_export_are_those_that_agreement_counts(cli):
+    study = amended_after_the_lock(cli)
+    cli("export", study, "--long", "-o", "long.csv")
+    with Path("long.csv").open(newline="") as file:
+        counted = Counter(row["criterion"] for row in csv.DictReader(file) if row["independent"] == "true")
+    answers = {name: each["answers"] for name, each in cli.json("agreement", study)["criteria"].items()}
+    assert counted == +Counter(answers) == {"solves": 24, "rules": 24}
+    assert "even where `independent` is false" in cli("agreement", "long.csv").out
+
+
+def test_an_undefined_alpha_does_not_contradict_the_spread_beside_it(cli):
+    rows = [("a", "t0", "", "ana", "q", 1), ("a", "t0", "", "bo", "q", 1), ("b", "t1", "", "ana", "q", 2)]
+    reading = cli.json("agreement", write_table(rows))["criteria"]["q"]["reading"]
+    assert reading == "Alpha is undefined on the 1 item with two or more answers: every answer is the same."
+
+
+def test_among_many_systems_the_pairs_shown_are_those_that_share_tasks(cli):
+    answers = {name: ["yes", None, None, None] for name in "abcd"}
+    answers |= {"e": [None, "no", "yes", "partly"], "f": [None, "no", "no", "no"]}
+    out = cli("compare", scored_study(cli, answers)).out
+    assert "e − f" in out and "a − b" in out and "a − f" not in out
+
+
+def test_long_names_that_differ_in_the_middle_are_cut_so_that_they_still_differ(cli):
+    names = [f"harness_{each}/a-model-with-a-long-name" for each in ("openclaw", "opencode")]
+    out = cli("compare", scored_study(cli, {name: ["yes", "no"] for name in (*names, "mini")})).out
+    assert "harness_openclaw/a…" in out and "harness_opencode/a…" in out
+
+
+def test_simulated_answers_are_called_so_wherever_results_go(cli):
+    people, answers = ("simulated-1", "simulated-2"), {"x": ["yes"], "y": ["no"]}
+    folder = write_records({f"record-{n}": RESULT | {"id": f"record-{n}"} for n in range(2)}, [])
+    cli("new", "h", folder, "--rubric", "pull-request", "--reviewers", ",".join(people))
+    cli.rate("h", [(f"record-{n}", name, "verdict", "approve") for n in range(2) for name in people])
+    cli("unblind", "h", "--early", "a test")
+    cli("export", "h", "--format", "hive", "-o", "out")
+    assert ["Simulated review" in file.read_text() for file in Path("out").iterdir()] == [True, True]
+
+    study = cli.study(runs=runs_of(answers), reviewers=",".join(people))
+    cli.rate(study, ratings_of(answers, raters=people))
+    cli("unblind", study)
+    assert [text.count("were simulated: this is no real result") for text in both(cli, study)] == [1, 1]

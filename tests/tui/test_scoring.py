@@ -225,6 +225,14 @@ async def test_quitting_with_a_draft_that_cannot_be_saved_asks_twice(cli, monkey
         assert screen.app.page.finished
 
 
+async def test_a_question_asked_again_after_the_lock_is_not_said_to_be_left_out(cli):
+    study = cli.study(runs=some_runs(tasks=1, steps=True), criteria=[SOLVES, RULES])
+    score(study, "ana")
+    cli("amend", study, write_rubric("second.json", [SOLVES | {"options": ["no", "yes"]}, RULES]))
+    async with scoring(study, size=(80, 24)) as screen:
+        assert "this will count, but not towards agreement" in screen.text and "Locked" not in screen.text
+
+
 async def test_steps_open_only_once_the_products_of_the_task_are_locked_and_guesses_come_last(cli):
     study = cli.study("--guess", runs=some_runs(tasks=1, steps=True), criteria=[SOLVES, RULES])
     async with scoring(study) as screen:

@@ -21,8 +21,9 @@ def command(name: str, person: str | None, restricted: bool) -> None:
         from reviewer.tui.launch import score
 
         score(session, restricted)
-        done, total, *_ = session.progress()
-        say(f"{session.reviewer}: {done:,} of {total:,} done, and saved.")
+        done, total, _, _, begun = session.progress()
+        waiting = f" Begun, with a later stage to go: {begun:,}." * bool(begun)
+        say(f"{session.reviewer}: {done:,} of {total:,} done, and saved.{waiting}")
         if restricted:
             return
         if done < total:

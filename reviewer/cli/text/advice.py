@@ -22,9 +22,8 @@ def advice(name: str, study: "Study", status: "Status | None" = None) -> list[tu
         (each for each in status.reviewers if each.done < each.total), key=lambda r: r.done - r.total
     )
     # One step for each way of working, for whoever has most left.
-    steps = [
-        _for_a_reviewer(name, each) for each in {each.packet: each for each in reversed(behind)}.values()
-    ]
+    ways = {each.packet: each for each in reversed(behind)}.values()
+    steps = [step for each in ways for step in _for_a_reviewer(name, each)]
     if status.open_disputes:
         disputes = count(status.open_disputes, "dispute")
         steps.append((typed("adjudicate", name, "--as", "NAME"), f"rule on {disputes}"))
@@ -40,13 +39,17 @@ def advice(name: str, study: "Study", status: "Status | None" = None) -> list[tu
     return steps
 
 
-def _for_a_reviewer(name: str, reviewer: "ReviewerProgress") -> tuple[str, str]:
-    to_go = f"{count(reviewer.total - reviewer.done, 'item')} to go"
+def _for_a_reviewer(name: str, reviewer: "ReviewerProgress") -> list[tuple[str, str]]:
+    who, to_go = reviewer.name, f"{count(reviewer.total - reviewer.done, 'item')} to go"
     if reviewer.packet == "out":
-        return typed("merge", name, "FILE"), f"when {reviewer.name}'s packet comes back"
+        return [(typed("merge", name, "FILE"), f"when {who}'s packet comes back")]
     if reviewer.packet == "back":
-        return typed("pack", name, "--as", reviewer.name), f"a new packet; {to_go}"
-    return typed("score", name, "--as", reviewer.name), to_go
+        # Answering in two packets at once makes clashes.
+        return [
+            (typed("merge", name, "FILE"), f"first, if {who} went on with the last packet"),
+            (typed("pack", name, "--as", who), f"a new packet; {to_go}"),
+        ]
+    return [(typed("score", name, "--as", who), to_go)]
 
 
 def _for_a_packet(name: str, packet: "Packet", status: "Status", file_name: str) -> tuple[str, str]:

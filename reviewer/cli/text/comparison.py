@@ -81,6 +81,7 @@ def _print_runs(found: Comparison, labels: Labels, full: bool) -> None:
         "Failed": [each.failed for each in accounts.values()],
         "Missing": [len(each.missing_tasks) for each in accounts.values()],
         "Unscored": [each.unscored for each in accounts.values()],
+        "Unscorable": [each.unscorable for each in accounts.values()],
         "Synthetic": [each.synthetic for each in accounts.values()],
         "Critical": [each.critical for each in accounts.values()],
     }

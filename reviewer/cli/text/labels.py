@@ -25,9 +25,10 @@ class Labels:
         lead = {name: "" if fitting else f"{letter}  " for name, letter in letters.items()}
         room = _LONG - max(map(len, lead.values()), default=0)
         self.cut = not _fit(whole, room)
-        self._long = {
-            name: lead[name] + shortened((telling if self.cut else whole)[name], room) for name in whole
-        }
+        names = telling if self.cut else whole
+        cuts = [{name: shortened(text, room, front) for name, text in names.items()} for front in (0.5, 1, 0)]
+        shown = max(cuts, key=lambda cut: len(set(cut.values())))
+        self._long = {name: lead[name] + shown[name] for name in whole}
 
     def short(self, system: str) -> str:
         """For a column's heading, or half a cell."""

@@ -1,27 +1,20 @@
 """One measure of a comparison, as tables with their intervals drawn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from reviewer.cli.printing import prose, say, table, width_of
 from reviewer.cli.text.labels import Labels
 from reviewer.cli.text.plots import Axis, Point, around_zero, plotted_table, shortened
-from reviewer.model.numbers import NONE, decimal, p_value
+from reviewer.model.numbers import NONE, p_value
 from reviewer.model.text import count
-from reviewer.results.comparison.figures import Difference, Interval, Measure, Score, View
-from reviewer.results.comparison.remarks import on_differences, on_means
+from reviewer.results.comparison.figures import Difference, Interval, Measure, Score
+from reviewer.results.comparison.remarks import on_differences, on_means, on_sides
 from reviewer.stats.paired import SIGNIFICANT
 
 FEW_SYSTEMS = 3
 _MOST_PAIRS = 10
 _NAME = 22
 _TASK_TABLE = 50  # columns for systems, beside the task's name
-
-
-def _other_views(measure: Measure) -> Iterator[tuple[str, View]]:
-    if measure.without_empty:
-        yield "  without empty runs", measure.without_empty
-    if measure.missing_as_worst:
-        yield "  missing as worst", measure.missing_as_worst
 
 
 def _figures(measure: Measure, value: float | None, interval: Interval | None, sign: str = "") -> list[str]:
@@ -42,10 +35,9 @@ def print_means(measure: Measure, labels: Labels) -> None:
     rows = []
     for name, score in measure.systems.items():
         rows.append(row(labels.long(name), score))
-        views = _other_views(measure)
-        rows += [
-            row(how, view.systems[name]) for how, view in views if view.systems[name].differs_from(score)
-        ]
+        for how, view in measure.other_views():
+            if view.systems[name].differs_from(score):
+                rows.append(row(f"  {how}", view.systems[name]))
     worst, best = measure.span or (0.0, 1.0)
     what, of = ("Wins", "Pairs") if measure.preference else ("Mean", "Runs")
     axis = Axis(worst, best, [(worst, f"{worst:g}"), (best, f"{best:g}")])
@@ -71,22 +63,17 @@ def print_differences(measures: Sequence[Measure], labels: Labels, full: bool, s
     rows: list[tuple[Sequence[str], Point | None]] = []
     for measure in measures:
         rows += [([shortened(measure.name, _NAME), "", "", "", ""], None)] * several
-        for place, pair in enumerate(_shown(measure, full)):
+        for place, pair in _shown(measure, full).items():
             rows.append(
                 row(f"{'  ' * several}{labels.short(pair.a)} − {labels.short(pair.b)}", measure, pair)
             )
-            for how, view in () if several else _other_views(measure):
-                other = view.pairs[place]
-                if (other.tasks, other.difference, other.winner) != (
-                    pair.tasks,
-                    pair.difference,
-                    pair.winner,
-                ):
-                    rows.append(row(how, measure, other))
+            for how, view in () if several else measure.other_views():
+                if view.pairs[place].differs_from(pair):
+                    rows.append(row(f"  {how}", measure, view.pairs[place]))
     axis = around_zero(point for _, point in rows if point)
     plotted_table(["Difference", "", "95% interval", "Tasks", "Holm p"], rows, axis)
     remarks = [] if several else _remarks(measures[0], full)
-    shown = [pair for measure in measures for pair in _shown(measure, full)]
+    shown = [pair for measure in measures for pair in _shown(measure, full).values()]
     if doubted := sum(
         not pair.winner and pair.p_holm is not None and pair.p_holm < SIGNIFICANT for pair in shown
     ):
@@ -95,37 +82,27 @@ def print_differences(measures: Sequence[Measure], labels: Labels, full: bool, s
         prose(" ".join(remarks), "  ", dim=True)
 
 
-def _shown(measure: Measure, full: bool) -> Sequence[Difference]:
-    """Pairs start with those of the highest mean."""
+def _shown(measure: Measure, full: bool) -> dict[int, Difference]:
+    """By their place among the measure's pairs."""
     everything = full or len(measure.pairs) <= _MOST_PAIRS
-    return measure.pairs if everything else measure.pairs[: len(measure.systems) - 1]
+    places = range(len(measure.pairs)) if everything else measure.foremost_pairs()
+    return {place: measure.pairs[place] for place in places}
 
 
 def _remarks(measure: Measure, full: bool) -> list[str]:
-    remarks = []
-    if len(_shown(measure, full)) < len(measure.pairs):
+    remarks, shown = [], _shown(measure, full)
+    if len(shown) < len(measure.pairs):
         clear = sum(bool(pair.winner) for pair in measure.pairs)
         remarks.append(f"Of all {len(measure.pairs):,} pairs, {clear:,} clearly differ.")
-    if sizes := [size for p in _shown(measure, full) if not p.winner and (size := measure.findable(p))]:
+    if sizes := [size for p in shown.values() if not p.winner and (size := measure.findable(p))]:
         least = " to ".join(dict.fromkeys(map(measure.figure, (min(sizes), max(sizes)))))
         remarks.append(f"Where inconclusive, the smallest difference that would reliably show is {least}.")
     return remarks
 
 
 def print_sides(measure: Measure) -> None:
-    found = measure.preference
-    if found is None:
-        return
-    remarks = ["A tie is half a win."]
-    if found.ability:
-        remarks.append("Shares are from Davidson's model, as if each system met all the others equally.")
-    if decisive := found.left_chosen + found.right_chosen:
-        remarks.append(f"The run on the left won {found.left_chosen:,} of {decisive:,} times.")
-    if found.left_advantage_ci and found.left_advantage_ci[0] * found.left_advantage_ci[1] > 0:
-        remarks.append(
-            f"Side mattered ({decimal(found.left_advantage, sign='+')} in log odds), and is allowed for."
-        )
-    prose(" ".join(remarks), "  ", dim=True)
+    if measure.preference:
+        prose(" ".join(["A tie is half a win.", *on_sides(measure.preference)]), "  ", dim=True)
 
 
 def print_answers(measure: Measure, labels: Labels) -> None:

@@ -1,5 +1,6 @@
 """Intervals drawn in characters, in tables that fit the terminal."""
 
+import math
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -67,10 +68,11 @@ def plotted_table(
     table([*header, axis.heading(width)], drawn, "<".ljust(len(header), ">") + "<")
 
 
-def shortened(text: str, most: int) -> str:
-    """Cut in the middle, as names that are alike tend to differ at one end."""
+def shortened(text: str, most: int, front: float = 0.5) -> str:
+    """`front` is the share kept from its start: half, as names that are alike tend to differ at one end."""
     text = one_line(text)
     kept = most - 1
     while width_of(text) > most:
-        text, kept = f"{text[: (kept + 1) // 2]}…{text[len(text) - kept // 2 :]}", kept - 1
+        start = math.ceil(kept * front)
+        text, kept = f"{text[:start]}…{text[len(text) - kept + start :]}", kept - 1
     return text

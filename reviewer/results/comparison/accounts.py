@@ -50,6 +50,7 @@ def accounts(
             empty=sum(run.empty for run in own),
             failed=sum(run.failed for run in own),
             unscored=sum(run.unscored for run in own),
+            unscorable=sum(run.unscorable for run in own),
             critical=sum(run.critical for run in own),
             critical_disputed=sum(run.critical_disputed for run in own),
             synthetic=synthetic[system],

@@ -17,6 +17,7 @@ class ScoredRun(NamedTuple):
     empty: bool = False
     failed: bool = False
     unscored: bool = False
+    unscorable: bool = False
     critical: bool = False
     critical_disputed: bool = False
     synthetic: bool = False

@@ -47,6 +47,9 @@ class Difference:
     winner: str | None  # None is inconclusive, which is not "no difference"
     detectable: float | None  # the smallest difference that the study would find four times in five
 
+    def differs_from(self, other: "Difference") -> bool:
+        return (self.tasks, self.difference, self.winner) != (other.tasks, other.difference, other.winner)
+
 
 @dataclass(frozen=True)
 class View:
@@ -100,6 +103,15 @@ class Measure(View):
     def is_boundless(self, ci: Interval | None) -> bool:
         return self.possible(ci) == (-self.width, self.width)
 
+    def foremost_pairs(self) -> list[int]:
+        """The places of a few to show: the highest mean's, but that those with more to say go first."""
+        places = sorted(range(len(self.pairs)), key=lambda place: -min(self.pairs[place].tasks, 2))
+        return sorted(places[: len(self.systems) - 1])
+
+    def other_views(self) -> list[tuple[str, View]]:
+        views = ("without empty runs", self.without_empty), ("missing as worst", self.missing_as_worst)
+        return [(how, view) for how, view in views if view]
+
     def findable(self, pair: Difference) -> float | None:
         """Its detectable difference, if the scale has room for one so large."""
         return pair.detectable if pair.detectable is not None and pair.detectable <= self.width else None
@@ -131,6 +143,7 @@ class Account:
     empty: int
     failed: int  # ended otherwise than "ok"
     unscored: int  # have content and no answer
+    unscorable: int  # ruled so, on some criterion
     critical: int
     critical_disputed: int  # some reviewers saw a critical failure, some did not, and nobody has ruled
     synthetic: int

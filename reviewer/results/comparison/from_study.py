@@ -26,6 +26,7 @@ class Gathered:
         self._dataset = dataset
         self._singles: list[ScoredRun] = []
         self._pairs: list[tuple[tuple[Identity, ...], dict[str, list[Vote]]]] = []
+        self._unscorable: set[str] = set()  # runs of such pairs
         self._guesses: list[Guess] = []
         self._counts: Counter[str] = Counter()  # of items, by their names in Grounds
         preferences = [criterion for criterion in dataset.rubric.criteria if criterion.is_preference]
@@ -33,6 +34,7 @@ class Gathered:
         for item, runs in dataset.in_gist():
             if dataset.pairs:
                 self._pairs.append((runs, {each.id: _votes(each, item) for each in preferences}))
+                self._unscorable.update(run.id for run in runs if _is_unscorable(item))
             else:
                 self._singles.append(_single(runs[0], item))
             if item.opinions:
@@ -49,7 +51,10 @@ class Gathered:
         if not dataset.pairs:
             return Evidence(dataset.rubric, self._singles)
         scored = {run.id for runs, votes in self._pairs if any(votes.values()) for run in runs}
-        runs = {name: _run(run, {}, name not in scored, False) for name, run in dataset.runs.items()}
+        runs = {
+            name: _run(run, {}, name not in scored, name in self._unscorable, False)
+            for name, run in dataset.runs.items()
+        }
         pairs = [ScoredPair(runs[a.id], runs[b.id], votes) for (a, b), votes in self._pairs]
         return Evidence(dataset.rubric, list(runs.values()), pairs)
 
@@ -60,6 +65,7 @@ class Gathered:
         return Grounds(
             is_study=True,
             agreement=None if dataset.judge else self.agreement,
+            required=dataset.standings.revisions.required,
             single_items=counts["single_items"],
             protocol=key.get("protocol") or {},
             judge=dataset.judge,
@@ -109,10 +115,16 @@ def _single(run: Identity, item: Standing) -> ScoredRun:
             unscored = False
             break
     disputed = bool(item.disputes) and any(split.critical for split in item.disputes.values())
-    return _run(run, item.finals, unscored, disputed)
+    return _run(run, item.finals, unscored, _is_unscorable(item), disputed)
 
 
-def _run(run: Identity, finals: Mapping[str, Final], unscored: bool, disputed: bool) -> ScoredRun:
+def _is_unscorable(item: Standing) -> bool:
+    return bool(item.in_force) and any(ruling.answer is None for ruling in item.in_force.values())
+
+
+def _run(
+    run: Identity, finals: Mapping[str, Final], unscored: bool, unscorable: bool, disputed: bool
+) -> ScoredRun:
     empty = run.state == "empty"
     return ScoredRun(
         task=run.task,
@@ -122,6 +134,7 @@ def _run(run: Identity, finals: Mapping[str, Final], unscored: bool, disputed: b
         empty=empty,
         failed=run.status != "ok",
         unscored=unscored and not empty,
+        unscorable=unscorable,
         critical=has_critical(finals),
         critical_disputed=disputed,
         synthetic=run.synthetic,

@@ -13,7 +13,10 @@ from reviewer.review.finals import from_reviewers
 
 def table_grounds(table: RatingsTable) -> Grounds:
     raters = Counter(item for item, _ in {(rating.item, rating.rater) for rating in table.ratings})
-    return Grounds(False, agreement(table.rubric, table.ratings), sum(n < 2 for n in raters.values()))
+    answered = {rating.criterion for rating in table.ratings}
+    return Grounds(
+        False, agreement(table.rubric, table.ratings), answered, sum(n < 2 for n in raters.values())
+    )
 
 
 def table_evidence(table: RatingsTable) -> Evidence:

@@ -7,6 +7,7 @@ from reviewer.model.text import count, listed
 from reviewer.results.comparison.claim.grounds import Grounds
 from reviewer.results.comparison.figures import Comparison, Measure
 from reviewer.results.comparison.overall import weighted_criteria
+from reviewer.review.people import is_simulated
 
 _UNLIKE = {
     "changes": "Judged on closing messages or steps, where other systems were judged on diffs",
@@ -15,11 +16,17 @@ _UNLIKE = {
 }
 
 
+def simulation_note(reviewers: int) -> str:
+    return f"The answers of {count(reviewers, 'reviewer')} were simulated: this is no real result."
+
+
 def notes(found: Comparison, grounds: Grounds, rubric: Rubric, is_split: bool) -> Iterator[str]:
     if is_split:
         yield "A split is exploratory: Holm's correction covers its own pairs, and not the other splits."
         return
     systems = found.systems.values()
+    if grounds.agreement and (simulated := sum(map(is_simulated, grounds.agreement.reviewers))):
+        yield simulation_note(simulated)
     if found.judge:
         yield f"Every figure is model-labelled: it rests on the answers of {found.judge} alone."
     if found.design == "unpaired" and len(systems) > 1:
@@ -30,6 +37,8 @@ def notes(found: Comparison, grounds: Grounds, rubric: Rubric, is_split: bool) -
         yield f"Left out of every figure: {count(synthetic, 'synthetic run')}."
     if unscored := sum(account.unscored for account in systems):
         yield f"Left out of the means, for want of a score: {count(unscored, 'run')}."
+    if unscorable := sum(account.unscorable for account in systems):
+        yield f"Ruled unscorable on some criterion, and left out of its mean: {count(unscorable, 'run')}."
     if grounds.unreadable:
         yield f"Skipped as unreadable, and in no figure: {count(grounds.unreadable, 'record')}."
     if grounds.open_disputes or grounds.partly_scored:
@@ -47,6 +56,8 @@ def notes(found: Comparison, grounds: Grounds, rubric: Rubric, is_split: bool) -
     if grounds.weak_criteria:
         weak = listed(f"{name} ({alpha:.2f})" for name, alpha in grounds.weak_criteria.items())
         yield f"Reviewers' agreement (alpha) is low on {weak}.".replace("(-", "(−")
+    if grounds.unmeasured_criteria:
+        yield f"Too few independent answers to measure agreement on {listed(grounds.unmeasured_criteria)}."
     if grounds.late_systems:
         yield f"Added after scoring began, which may have marked them out: {listed(grounds.late_systems)}."
     if found.design != "preference":
@@ -60,15 +71,23 @@ def notes(found: Comparison, grounds: Grounds, rubric: Rubric, is_split: bool) -
 
 
 def _overall(found: Comparison, rubric: Rubric) -> Iterator[str]:
+    """A run that lacks one part has no overall score, though its other answers may have been poor."""
     criteria, measured = weighted_criteria(rubric), [each for each in rubric.measured if each.weight > 0]
-    if not (measured and criteria):
+    if not criteria or not (measured or (found.overall and found.headline is found.overall)):
         return
-    needed = [each.field for each in measured]
-    needed += [each.budget for each in measured if isinstance(each.budget, str)]
-    scored = min(sum(s.runs for s in found.criteria[each.id].systems.values()) for each in criteria)
-    complete = sum(score.runs for score in found.overall.systems.values()) if found.overall else 0
-    if complete < scored:
-        yield f"No overall score for {count(scored - complete, 'scored run')}: it needs {listed(needed)}."
+    complete = {name: score.runs for name, score in found.overall.systems.items()} if found.overall else {}
+    lacking = {
+        name: each.runs - each.unscored - complete.get(name, 0) for name, each in found.systems.items()
+    }
+    if not found.overall:
+        lacking = {name: number - found.systems[name].empty for name, number in lacking.items()}
+    if whose := [f"{number:,} of {name}" for name, number in lacking.items() if number]:
+        needed = ["a value on every weighted criterion", *(each.field for each in measured)]
+        needed += [each.budget for each in measured if isinstance(each.budget, str)]
+        yield (
+            f"No overall score for {count(sum(lacking.values()), 'scored run')} ({listed(whose)}): "
+            f"it needs {listed(needed)}. Their other answers count only in the parts."
+        )
 
 
 def _preference(measure: Measure) -> Iterator[str]:

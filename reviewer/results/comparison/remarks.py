@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from reviewer.model.numbers import decimal
 from reviewer.model.text import count
-from reviewer.results.comparison.figures import Difference, Measure
+from reviewer.results.comparison.figures import Difference, Measure, Preference
 
 
 def on_means(measure: Measure) -> Iterator[str]:
@@ -21,6 +22,15 @@ def on_means(measure: Measure) -> Iterator[str]:
         yield "A mean on one task has no interval, unless every result is a plain pass or fail."
     if any(score.tasks > 1 for score in lacking):
         yield "There is no interval where every task gave the same mean."
+
+
+def on_sides(found: Preference) -> Iterator[str]:
+    if found.ability:
+        yield "Shares are from Davidson's model, as if each system met all the others equally."
+    if decisive := found.left_chosen + found.right_chosen:
+        yield f"The run on the left won {found.left_chosen:,} of {decisive:,} times."
+    if found.left_advantage_ci and found.left_advantage_ci[0] * found.left_advantage_ci[1] > 0:
+        yield f"Side mattered ({decimal(found.left_advantage, sign='+')} in log odds), and is allowed for."
 
 
 def on_differences(shown: Iterable[tuple[Measure, Difference]]) -> Iterator[str]:

@@ -14,6 +14,7 @@ from reviewer.results.export.record_schema import RecordSchema, look_up, put
 from reviewer.results.export.write_back import WriteBack, WrittenBack
 from reviewer.results.publishing.redaction import without_secrets
 from reviewer.results.publishing.said import Json, standing_judgments
+from reviewer.review.people import is_simulated
 from reviewer.review.settling import Standing
 from reviewer.store.entries import now
 
@@ -118,6 +119,9 @@ def _summary(standing: Standing, rubric: Rubric) -> str:
     marks += [ruling.marks for ruling in standing.in_force.values()]
     late = any("after-unblinding" in each for each in marks)
     kind = "Human review, not all of it blinded" if late else "Blinded human review"
+    people = [*(opinion.author for opinion in answered), *(r.author for r in standing.in_force.values())]
+    if any(map(is_simulated, people)):
+        kind = "Simulated review, no real result"
     results = [f"{c.id} {_result(c, standing.finals[c.id])}" for c in rubric.criteria if c.type != "text"]
     about = f"rubric {rubric.name} {rubric.version}, {count(len(answered), 'reviewer')}"
     return one_line(f"{kind} ({about}): {'; '.join(results)}.")

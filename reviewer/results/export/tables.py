@@ -103,6 +103,8 @@ def _answer_rows(record: Json) -> Iterator[Row]:
     runs = _runs(record)
     for judgment in record["judgments"]:
         for name, answer in judgment["answers"].items():
+            # A marked judgment carries over the answers that it did not ask again.
+            independent = judgment["independent_answers"].get(name) == answer
             yield {
                 "item": record["item"],
                 "task": runs[0]["task"] if runs else record["task"],
@@ -111,8 +113,8 @@ def _answer_rows(record: Json) -> Iterator[Row]:
                 "criterion": name,
                 "value": _flat(answer),
                 "note": judgment["notes"].get(name) or judgment["notes"].get(""),
-                "independent": judgment["independent"],
-                "marks": ";".join(judgment["marks"]) or None,
+                "independent": independent,
+                "marks": None if independent else ";".join(judgment["marks"]) or None,
             }
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 from reviewer.blinding.masks.secrets import mask_secrets
+from reviewer.review.people import is_simulated
 from reviewer.store.study import Study
 
 # Usual logins and stand-ins. They name nobody, and "the root cause" must stay as it is.
@@ -56,10 +57,6 @@ def without_secrets(value: Any) -> Any:
     if isinstance(value, list):
         return [without_secrets(each) for each in value]
     return mask_secrets(value) if isinstance(value, str) else value
-
-
-def is_simulated(name: str) -> bool:
-    return "simulated" in name.casefold()
 
 
 def _aliases(study: Study) -> dict[str, str]:

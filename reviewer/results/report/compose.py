@@ -7,6 +7,7 @@ from reviewer.model.numbers import moment
 from reviewer.model.text import count, listed
 from reviewer.results.comparison.claim.figures import PERMITS
 from reviewer.results.comparison.figures import Comparison
+from reviewer.results.comparison.notes import simulation_note
 from reviewer.results.report.blocks import Block, Report, Section
 from reviewer.results.report.facts import Extra, Facts, gather
 from reviewer.results.report.sections import (
@@ -52,7 +53,7 @@ def compose(study: Study, key: Key | None, extras: Collection[Extra] = (), by: s
         finding=_finding(facts),
         footer=f"Made by reviewer {__version__} on {moment(now())}."
         + f" It leaves out {left_out}." * bool(left_out),
-        cautions=list(_cautions(facts)),
+        cautions=list(dict.fromkeys(_cautions(facts))),
         sections=[
             Section(anchor, title, kept)
             for anchor, title, blocks in _sections(facts)
@@ -112,7 +113,7 @@ def _cautions(facts: Facts) -> Iterator[str]:
     """What would change how a reader takes the finding must not be left for page six."""
     tally, opened = facts.tally, facts.unblinded
     if facts.simulated:
-        yield f"The answers of {count(facts.simulated, 'reviewer')} were simulated: this is no real result."
+        yield simulation_note(facts.simulated)
     if opened:
         yield from opened.comparison.notes
         if opened.comparison.headline and (absent := _absent_runs(opened.comparison)):

@@ -10,10 +10,11 @@ from reviewer.results.comparison.compare import compare
 from reviewer.results.comparison.figures import Comparison
 from reviewer.results.comparison.from_study import Gathered
 from reviewer.results.dataset import Dataset, require_unblinded
-from reviewer.results.publishing.redaction import Redactor, is_simulated
+from reviewer.results.publishing.redaction import Redactor
 from reviewer.results.report.tally import Tally
 from reviewer.review.agreement.figures import Agreement
 from reviewer.review.agreement.study import IndependentAnswers
+from reviewer.review.people import is_simulated
 from reviewer.store.study import Study
 
 Extra = Literal["names", "notes", "prompts", "code"]

@@ -20,7 +20,10 @@ def verdict_on(found: Alpha) -> str:
 
 def reading_of(found: Alpha, matching: float, spread: dict[str, int]) -> str:
     if found.value is None:
-        return f"Alpha is undefined: {found.undefined}."
+        # The spread, shown beside this, counts lone answers too.
+        varies = found.items and sum(map(bool, spread.values())) > 1
+        among = f" on the {count(found.items, 'item')} with two or more answers" if varies else ""
+        return f"Alpha is undefined{among}: {found.undefined}."
     commonest = max(spread, key=spread.__getitem__)
     share = spread[commonest] / sum(spread.values())
     if found.value >= 1:

@@ -11,7 +11,7 @@ from reviewer.tui.parts.autosave import Autosave
 from reviewer.tui.parts.dialogs import Choices, Leaflet, Picker, Prompt
 from reviewer.tui.parts.docket import Docket
 from reviewer.tui.parts.form import Form
-from reviewer.tui.parts.hearing import Hearing, all_answers, name_of
+from reviewer.tui.parts.hearing import Hearing, all_answers
 from reviewer.tui.reading.viewport import Remark
 from reviewer.tui.settings import Settings
 
@@ -37,9 +37,7 @@ class AdjudicationPage(JudgingPage):
         self._take(case)
         self.put_up(case.item if case else None)
         if case:
-            self.evidence.remarks = [
-                Remark(name_of(v, case), note) for v in case.voices for note in v.line_notes
-            ]
+            self.evidence.remarks = [Remark(v.letter, note) for v in case.voices for note in v.line_notes]
             if case.questions:
                 self.evidence.open_on(self.form.current.stage, task_is_new=False)
 
@@ -132,7 +130,7 @@ class AdjudicationPage(JudgingPage):
         assert self.case
         name = self.form.current.id
         reason = "" if isinstance(self.dialog, Prompt) else self._reasons.get(name, "").strip()
-        return Hearing(self.case, self.form, name in self._unscorable, reason, self.keymap)
+        return Hearing(self.case, self.form, self._unscorable, reason, self.keymap)
 
     def panel_rows(self, height: int) -> int:
         assert self.case

@@ -1,5 +1,6 @@
 """One disputed question drawn: why it is here, what each reviewer said, and the options to rule on."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from reviewer.model.rubric import Criterion, Rubric
@@ -36,14 +37,8 @@ def _asides(voice: Voice, *names: str) -> list[tuple[str, str]]:
     return words + [(f"“{voice.notes[name]}”", "note") for name in names if voice.notes.get(name)]
 
 
-def name_of(voice: Voice, case: Case) -> str:
-    """The runs of a pair have letters too."""
-    is_pair = any(section.side for section in case.item.sections)
-    return "Reviewer " * is_pair + voice.letter
-
-
-def _saying(voice: Voice, case: Case, criterion: Criterion) -> Line:
-    return [(name_of(voice, case), "strong warning"), (" said ", "muted"), *_said(voice, criterion)]
+def _saying(voice: Voice, criterion: Criterion) -> Line:
+    return [(voice.letter, "strong warning"), (" said ", "muted"), *_said(voice, criterion)]
 
 
 def all_answers(case: Case, rubric: Rubric, width: int) -> list[Line]:
@@ -73,7 +68,7 @@ def all_answers(case: Case, rubric: Rubric, width: int) -> list[Line]:
 class Hearing:
     case: Case
     form: Form
-    unscorable: bool
+    unscorable: Collection[str]  # criteria
     reason: str  # written, and not yet ruled with
     keymap: Keymap
 
@@ -81,7 +76,7 @@ class Hearing:
         room, rows, form = width - 4, height - 2, self.form
         said: list[Line] = []
         for voice in self.case.voices:
-            said.append(shorten(_INDENT + _saying(voice, self.case, form.current), room))
+            said.append(shorten(_INDENT + _saying(voice, form.current), room))
             for text, ink in _asides(voice, form.current.id, ""):
                 said += paragraph(text, room, ink, _INDENT * 2)
         said += [line for text, ink in self._earlier() for line in [[], *paragraph(text, room, ink, _INDENT)]]
@@ -97,25 +92,33 @@ class Hearing:
     def below(self, width: int, most: int) -> list[Line]:
         room, form = width - 6, self.form
         said = [
-            _saying(voice, self.case, form.current)
+            _saying(voice, form.current)
             + [("  " + text[:room], ink) for text, ink in _asides(voice, form.current.id, "")]
             for voice in self.case.voices
         ] + [[(text[: room + 1], ink)] for text, ink in self._earlier()]
         inside = [tinted([*_INDENT, *shorten(line, room)], "@read_answers") for line in said]
         body = current_lines(form, width - 4, self._draft(), most - 2, inside)
         status = self._more() if any(width_of(line) > room for line in said) else None
-        return frame(inset(body), width, len(body) + 2, self._title(), progress_marks(form), status)
+        return frame(
+            inset(body), width, len(body) + 2, self._title(), progress_marks(form, self.unscorable), status
+        )
+
+    @property
+    def _is_unscorable(self) -> bool:
+        return self.form.current.id in self.unscorable
 
     def _more(self) -> Line:
         return [(f"{self.keymap.key('read_answers')} shows it all", "muted @read_answers")]
 
     def _draft(self) -> str:
-        return f"Not ruled yet{' (unscorable)' * self.unscorable}: {self.reason}" if self.reason else ""
+        return f"Not ruled yet{' (unscorable)' * self._is_unscorable}: {self.reason}" if self.reason else ""
 
     def _no_answer(self) -> list[Line]:
-        line = [("✓ " if self.unscorable else "  ", "good"), (self.keymap.key("unscorable"), "key")]
+        line = [("✓ " if self._is_unscorable else "  ", "good"), (self.keymap.key("unscorable"), "key")]
         return [
-            tinted([*line, ("  Unscorable", "strong good" if self.unscorable else "muted")], "@unscorable")
+            tinted(
+                [*line, ("  Unscorable", "strong good" if self._is_unscorable else "muted")], "@unscorable"
+            )
         ]
 
     def _earlier(self) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """A form drawn: the current question with its options, and the others with their answers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from reviewer.tui.lines import Line, cells, harmless, pad, paragraph, shorten, spread, tinted, width_of, wrap
 from reviewer.tui.parts.form import Form, is_typed, option_keys
@@ -122,12 +122,13 @@ def _entry(form: Form, width: int) -> list[Line]:
     return [[(f"  {asked}: ", "muted"), (form.typed, "strong"), (" ", "caret"), *standing]]
 
 
-def progress_marks(form: Form) -> Line:
+def progress_marks(form: Form, unscorable: Collection[str] = ()) -> Line:
     """Every question at a glance, where only the current one has room."""
     line: Line = []
     for index, criterion in enumerate(form.criteria):
         answer = form.answers.get(criterion.id)
         text = "○" if answer is None else "✓ " + criterion.describe(answer)
-        mark = shorten([(text, "muted" if answer is None else "good")], 12)
+        text = "✓ Unscorable" if criterion.id in unscorable else text
+        mark = shorten([(text, "muted" if text == "○" else "good")], 12)
         line += tinted([("▸" if index == form.at else " ", "key"), *mark, (" ", "")], f"@question:{index}")
     return line[:-1] if len(form.criteria) > 1 else []

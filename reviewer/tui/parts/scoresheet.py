@@ -153,20 +153,22 @@ class Panel:
             notices.append(f"⚑ {FLAGS[self.sheet.flag][0]}" + ": submitting closes it unanswered" * closes)
         if self.amended:
             notices.append("The rubric changed after you scored this. Only what changed is asked.")
-        if work.locked:
-            notices.append("Locked: a change is kept, but left out of the headline figures.")
         if work.clashing:
-            known = {criterion.id: criterion for criterion in work.criteria}
-            versions = (
-                ", ".join(
-                    known[name].describe(given) for name, given in sheet.answers.items() if name in known
-                )
-                for sheet in work.clashing
-            )
-            notices.append(
-                f"You answered this twice ({' / '.join(versions)}). Submit the answers that stand."
-            )
+            notices.append(f"Your packets answered this differently. {self._versions()} Submit what stands.")
+        elif work.locked and work.submitted and not gaps(work.criteria, work.submitted):
+            notices.append("Locked: a change is kept, but left out of the headline figures.")
+        elif work.locked:
+            notices.append("You have seen a later stage, so this will count, but not towards agreement.")
         return notices
+
+    def _versions(self) -> str:
+        def said(sheet: Sheet) -> str:
+            given = [
+                (each, sheet.answers[each.id]) for each in self.work.criteria if each.id in sheet.answers
+            ]
+            return ", ".join(f"{each.id} {each.describe(answer)}" for each, answer in given) or "no answer"
+
+        return " ".join(f"({number}) {said(sheet)}." for number, sheet in enumerate(self.work.clashing, 1))
 
     def _notes(self, width: int) -> list[Line]:
         notes = [self.sheet.notes.get("", "")]

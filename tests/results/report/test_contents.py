@@ -57,7 +57,7 @@ def test_the_report_gives_the_figures_of_the_other_commands(cli, eventful, form)
         page,
         *(
             "without empty runs",
-            "missing runs as worst",
+            "missing as worst",
             "cedar-agent lacks t0",
             "1 timeout",
             "1 empty run and 1 missing run",
@@ -173,9 +173,7 @@ def test_a_pair_study_reports_wins_and_sides(cli):
     counts = dict(zip(fates, page.rows[page.rows.index(["System", *fates]) + 1][1:], strict=True))
     assert int(counts["Scored"]) + int(counts["In dispute"]) == 5
     assert (counts["Runs"], counts["Unopposed"], counts["Unpaired"]) == ("7", "1", "1")
-    assert not lacking(
-        page, "Wins", "shown on the left won 10 of 10 times", "in pairs", "Change a", "Change b"
-    )
+    assert not lacking(page, "Wins", "on the left won 10 of 10 times", "in pairs", "Change a", "Change b")
 
 
 def test_records_that_share_no_task_are_described_and_not_ranked(cli):
@@ -226,9 +224,7 @@ def test_long_tables_are_bounded_and_say_so(cli):
     )
     cli("unblind", study)
     page = report(cli, study)
-    assert not lacking(
-        page, "100 of 120 tasks", "Only the 8 systems", "Only the highest mean's pairs", "112 more"
-    )
+    assert not lacking(page, "100 of 120 tasks", "Only the 8 systems", "pairs are shown", "112 more")
 
 
 @pytest.mark.parametrize("options", [(), ("--human-share", "0")])

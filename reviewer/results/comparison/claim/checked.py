@@ -75,6 +75,9 @@ def _checked_reviews(grounds: Grounds) -> Iterator[Fact]:
             f"Alpha is below {TENTATIVE} on {weak}.",
             f"Reach an alpha of {TENTATIVE} on {weak}: clearer options and practice items help.",
         )
+    if unmeasured := listed(grounds.unmeasured_criteria):
+        remedy = f"Have two reviewers answer {unmeasured} independently."
+        yield Fact("suite", False, f"Agreement on {unmeasured} could not be measured.", remedy)
     if not grounds.is_study:
         return
     changed = grounds.changed_after_unblinding

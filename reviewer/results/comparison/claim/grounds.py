@@ -1,6 +1,6 @@
 """The facts of a study that decide what may be claimed from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from reviewer.review.agreement.figures import Agreement
 class Grounds:
     is_study: bool
     agreement: Agreement | None  # None on a judge's answers
+    required: Collection[str]  # criteria that should have answers
     single_items: int  # with fewer than two independent reviewers
     protocol: Mapping[str, Any] = field(default_factory=dict)
     judge: str | None = None
@@ -34,3 +35,16 @@ class Grounds:
     def weak_criteria(self) -> dict[str, float]:
         criteria = self.agreement.criteria if self.agreement else {}
         return {name: each.alpha or 0.0 for name, each in criteria.items() if each.verdict == "low"}
+
+    @property
+    def unmeasured_criteria(self) -> list[str]:
+        """Those without an alpha where others have one, unless every answer is the same or none was due."""
+        criteria = self.agreement.criteria if self.agreement else {}
+        if not any(each.items for each in criteria.values()):
+            return []
+        return [
+            name
+            for name, each in criteria.items()
+            if each.alpha is None
+            and (sum(map(bool, each.spread.values())) > 1 or (not each.items and name in self.required))
+        ]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reviewer.model.numbers import NONE, decimal, p_value, whole
 from reviewer.model.text import count
-from reviewer.results.comparison.figures import Difference, Interval, Measure, Score, View
-from reviewer.results.comparison.remarks import on_differences, on_means
+from reviewer.results.comparison.figures import Difference, Interval, Measure, Score
+from reviewer.results.comparison.remarks import on_differences, on_means, on_sides
 from reviewer.results.report.axes import around_zero, between
 from reviewer.results.report.blocks import Block, Mark, Row, Table, table
 from reviewer.stats.paired import SIGNIFICANT
@@ -39,11 +39,16 @@ def means(measure: Measure) -> Table:
     rows = []
     for name, score in measure.systems.items():
         rows.append(Row(cells(name, score), Mark(score.mean, score.ci)))
-        for how, view in _other_views(measure):
+        for how, view in measure.other_views():
             if (other := view.systems[name]).differs_from(score):
                 rows.append(Row(cells(how, other), Mark(other.mean, other.ci), "aside"))
     worst, best = measure.span or (0.0, 1.0)
-    notes = _sides(measure) if measure.preference else [f"From {worst:g} (worst) to {best:g} (best)."]
+    notes = [f"From {worst:g} (worst) to {best:g} (best)."]
+    if measure.preference:
+        notes = [
+            "The share of its pairs that each system won, a tie being half.",
+            *on_sides(measure.preference),
+        ]
     notes += ["SD is the spread between repeated attempts at one task."] * repeats
     notes += on_means(measure)
     what, of = ("Wins", "Pairs") if measure.preference else ("Mean", "Runs")
@@ -65,19 +70,19 @@ def differences(measure: Measure) -> Table:
     def mark(pair: Difference) -> Mark:
         return Mark(pair.difference, measure.possible(pair.ci), "filled" if pair.winner else "hollow")
 
-    # Pairs start with those of the highest mean.
-    shown = measure.pairs if len(measure.pairs) <= _MOST_PAIRS else measure.pairs[: len(measure.systems) - 1]
-    rows, listed = [], list(shown)
-    for place, pair in enumerate(shown):
+    shown = range(len(measure.pairs)) if len(measure.pairs) <= _MOST_PAIRS else measure.foremost_pairs()
+    rows, listed = [], []
+    for place in shown:
+        listed.append(pair := measure.pairs[place])
         rows.append(Row(cells(f"{pair.a}\n− {pair.b}", pair), mark(pair)))
-        for how, view in _other_views(measure):
+        for how, view in measure.other_views():
             other = view.pairs[place]
-            if (other.tasks, other.difference, other.winner) != (pair.tasks, pair.difference, pair.winner):
+            if other.differs_from(pair):
                 rows.append(Row(cells(how, other), mark(other), "aside"))
                 listed.append(other)
     notes = ["● Clear after Holm's correction. ○ Inconclusive. Right of 0, the first system is ahead."]
     if len(shown) < len(measure.pairs):
-        notes.append(f"Only the highest mean's pairs are shown; {verdict(measure)}.")
+        notes.append(f"Only {count(len(shown), 'pair')} are shown; {verdict(measure)}.")
     undecided = [pair for pair in measure.pairs if not pair.winner]
     if sizes := [size for size in map(measure.findable, undecided) if size]:
         least, most = measure.figure(min(sizes)), measure.figure(max(sizes))
@@ -92,24 +97,3 @@ def differences(measure: Measure) -> Table:
 
 def _ends(measure: Measure, ci: Interval | None) -> str:
     return " to ".join(map(measure.figure, ci)) if ci else NONE
-
-
-def _other_views(measure: Measure) -> list[tuple[str, View]]:
-    views = (
-        ("without empty runs", measure.without_empty),
-        ("missing runs as worst", measure.missing_as_worst),
-    )
-    return [(how, view) for how, view in views if view]
-
-
-def _sides(measure: Measure) -> list[str]:
-    found, notes = measure.preference, ["The share of its pairs that each system won, a tie being half."]
-    if found and found.ability:
-        notes.append("Shares are from Davidson's model, as if each system met all the others equally.")
-    if found and (decisive := found.left_chosen + found.right_chosen):
-        notes.append(f"The run shown on the left won {found.left_chosen:,} of {decisive:,} times.")
-    if found and found.left_advantage_ci and found.left_advantage_ci[0] * found.left_advantage_ci[1] > 0:
-        notes.append(
-            f"Side mattered ({decimal(found.left_advantage, sign='+')} in log odds), and is allowed for."
-        )
-    return notes

@@ -68,6 +68,10 @@ def _settling(facts: Facts, unblinded: Unblinded) -> Iterator[str]:
             "Krippendorff's alpha on independent answers, with 95% jackknife intervals over tasks, "
             f"was {listed(alphas, 12)}."
         )
+    if alphas and (
+        undefined := [name for name, each in facts.agreement.criteria.items() if each.alpha is None]
+    ):
+        yield f"It was undefined for {listed(undefined, 12)}."
     if tally.ruled:
         consensus = tally.rulings["consensus"]
         own = f", {count(consensus, 'ruling')} being made by someone who had also scored the item" * bool(

@@ -143,5 +143,6 @@ def reviewers(facts: Facts) -> Iterator[Block]:
     columns += ["Median time", "Total time"] * timed + ["Practice right"] * practised
     total = sum(sum(effort.seconds) for effort in tally.efforts.values())
     notes = [f"Scoring took {duration(total)} in all, counting the time each item was on screen."] * timed
+    notes += ["Times include guessing."] * (timed and study.design.guess)
     notes += ["Imported answers were given elsewhere, and have no times."] * bool(tally.imported)
     yield table(columns, rows, " ".join(notes))
