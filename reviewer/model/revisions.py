@@ -67,6 +67,10 @@ class Revisions:
     def by_stage(self) -> dict[Stage, tuple[Criterion, ...]]:
         return {stage: self.current.in_stage(stage) for stage in self.current.stages}
 
+    @cached_property
+    def asked_in(self) -> dict[Stage, frozenset[str]]:
+        return {stage: frozenset(each.id for each in criteria) for stage, criteria in self.by_stage.items()}
+
 
 def _holds(rubric: Rubric, criterion: Criterion) -> bool:
     return criterion.id in rubric.by_id and rubric.by_id[criterion.id].meaning == criterion.meaning

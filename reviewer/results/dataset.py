@@ -27,6 +27,8 @@ class Dataset:
         self.standings, self.judge = Standings(study, judge=judge), judge
         self.rubric = self.standings.revisions.current
         self.pairs, self.guessed = study.design.pairs, study.design.guess
+        if key:
+            key.catch_up(study, self.standings.length)
         # By id, with those that could not be paired.
         self.runs: dict[str, Identity] = key.identities() if key else {}
         self._by_item = self._matched(key) if key else {}

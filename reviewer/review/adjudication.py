@@ -136,7 +136,7 @@ class AdjudicationSession:
     ) -> Case:
         """None rules it unscorable. Returns the case as it now stands: settled when no split is left.
 
-        This criterion's draft goes. `drafts` are saved for the others, if they have changed since `open`.
+        This criterion's draft goes. `drafts`, if given, take the place of those on the others.
         """
         with self.study.transaction():
             record_ruling(
@@ -149,7 +149,7 @@ class AdjudicationSession:
                 revision=case.revision,
                 consensus=self.consensus,
             )
-            others = case.drafts if drafts is None else drafts
+            others = self.study.drafts.rulings(self.adjudicator, case.item.code) if drafts is None else drafts
             self.save_drafts(case, {name: draft for name, draft in others.items() if name != criterion})
             refresh_disputes(self.study)
         return self.open(case.item.code)

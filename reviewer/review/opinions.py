@@ -103,6 +103,8 @@ def _plain_opinion(author: str, judgments: Sequence[Judgment], revisions: Revisi
             return None
         latest[stage] = judgment
         if stage != "guess":
+            if not sheet.answers.keys() <= revisions.asked_in.get(stage, frozenset()):
+                return None
             for name in sheet.answers:
                 sources[name] = judgment
             answers = {**answers, **sheet.answers} if answers else sheet.answers

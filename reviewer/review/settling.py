@@ -87,8 +87,10 @@ def _ruling_on(criterion: Criterion, standing: Standing, revisions: Revisions) -
     name = criterion.id
     latest = unsuperseded([ruling for ruling in standing.rulings if ruling.criterion == name])
     latest = [ruling for ruling in latest if ruling.revision >= revisions.since[name]]
-    today = _gist(judgments_under(standing.opinions, name), name)
-    fresh = [r for r in latest if _gist([j for j in standing.judgments if j.id in r.saw], name) == today]
+    today = _who_said_what(judgments_under(standing.opinions, name), name)
+    fresh = [
+        r for r in latest if _who_said_what([j for j in standing.judgments if j.id in r.saw], name) == today
+    ]
     if not fresh:
         return None, "stale" if latest else ""
     if any(ruling.answer != fresh[0].answer for ruling in fresh):
@@ -96,6 +98,6 @@ def _ruling_on(criterion: Criterion, standing: Standing, revisions: Revisions) -
     return min(fresh, key=lambda ruling: ruling.id), ""
 
 
-def _gist(judgments: Iterable[Judgment], criterion: str) -> dict[str, object]:
-    """Who said what. A revision that leaves this alone leaves the ruling standing."""
+def _who_said_what(judgments: Iterable[Judgment], criterion: str) -> dict[str, object]:
+    """A revision that leaves this alone leaves the ruling standing."""
     return {j.author: (j.sheet.answers.get(criterion), j.sheet.flag in CLOSING_FLAGS) for j in judgments}

@@ -51,7 +51,8 @@ class Standings:
     def in_gist(self) -> Iterator[Standing]:
         """For counting, several times as fast: items that were answered alike are worked out once.
 
-        They then share their parts, and their judgments are gists, without ids, notes or times.
+        They then share their parts, and their judgments are gists, without ids, notes or times:
+        change nothing in them, and use plain iteration for whatever quotes a judgment.
         """
         alike = lru_cache(_REMEMBERED)(self._settle_gists)
         ruled = self._log.items_with("ruling") if self._has_rulings else set()
@@ -69,7 +70,8 @@ class Standings:
                     yield next(in_full)
                 else:
                     gists, seconds = said.get(item.code, _NOTHING_SAID)
-                    yield Standing(item, seconds, *alike(self._panels.get(item.code, ()), gists)[2:])
+                    shared = alike(self._panels.get(item.code, ()), gists)
+                    yield shared._replace(item=item, seconds=seconds)
 
     def _settle_gists(self, assigned: Sequence[str], gists: str) -> Standing:
         return self._settle(_ANY_ITEM, assigned, judgments_in_gist(gists, self._role), ())

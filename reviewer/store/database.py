@@ -166,6 +166,8 @@ class Database:
             self.connection.close()
 
     def _explain(self, fault: Exception) -> StorageError:
+        if isinstance(fault, sqlite3.ProgrammingError):
+            return StorageError(f"reviewer misused it ({fault})", "The file is unharmed.", str(self.path))
         primary_code = getattr(fault, "sqlite_errorcode", 0) & 0xFF
         if primary_code not in _FAULTS:
             # Without SQLite's own words where they quote a cell, which could be someone's answer.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from reviewer.model.hashing import canonical
@@ -12,6 +13,8 @@ from reviewer.store.database import Database
 from reviewer.store.entries import sheet_data, sheet_from
 
 _ONE = "reviewer = ? AND item = ? AND stage = ?"
+# No hash covers a draft, and a damaged one must not bar its owner from the item.
+_UNREADABLE = (ValueError, LookupError, TypeError)
 
 
 class RulingDraft(NamedTuple):
@@ -33,7 +36,9 @@ class Drafts:
     def get(self, reviewer: str, item: str, stage: Stage) -> tuple[int, Sheet] | None:
         """The rubric revision that it was begun under, and the sheet."""
         rows = self._database.rows(f"SELECT revision, sheet FROM drafts WHERE {_ONE}", reviewer, item, stage)
-        return (rows[0][0], sheet_from(json.loads(rows[0][1]))) if rows else None
+        with suppress(*_UNREADABLE):
+            return (rows[0][0], sheet_from(json.loads(rows[0][1]))) if rows else None
+        return None
 
     def latest(self, reviewer: str) -> tuple[str, Stage] | None:
         sql = "SELECT item, stage FROM drafts WHERE reviewer = ? ORDER BY rowid DESC LIMIT 1"
@@ -58,7 +63,9 @@ class Drafts:
         """By criterion."""
         sql = "SELECT stage, sheet FROM drafts WHERE reviewer = ? AND item = ?"
         rows = self._database.rows(sql, _owner(adjudicator), item)
-        return {name: RulingDraft(**json.loads(body)) for name, body in rows}
+        with suppress(*_UNREADABLE):
+            return {name: RulingDraft(**json.loads(body)) for name, body in rows}
+        return {}
 
     def items_with_rulings(self, adjudicator: str) -> list[str]:
         """The last written first."""

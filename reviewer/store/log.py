@@ -12,7 +12,7 @@ from reviewer.store.database import AMONG, Database
 from reviewer.store.entries import NO_GIST, Entry, Kind, judgments_from, ruling_from
 
 _COLUMNS = "id, kind, author, role, item, body"
-_PAGE = 5_000
+_STRIDE = 5_000
 _ALL = 2**63 - 1
 _Filters = dict[str, str | None]
 _Said = TypeVar("_Said", Entry, Judgment, Ruling)
@@ -67,8 +67,8 @@ class Log:
     def rulings(self, *, item: str | None = None) -> list[Ruling]:
         return list(map(ruling_from, self._rows("ruling", {"item": item})))
 
-    def entries_on(self, items: Sequence[str], kind: Kind) -> list[Entry]:
-        return list(map(Entry._make, self._rows_on(items, kind, {}, _ALL)))
+    def entries_on(self, items: Sequence[str], kind: Kind, *, length: int = _ALL) -> list[Entry]:
+        return list(map(Entry._make, self._rows_on(items, kind, {}, length)))
 
     def judgments_on(
         self, items: Sequence[str], role: Role = "reviewer", *, author: str | None = None, length: int = _ALL
@@ -86,6 +86,7 @@ class Log:
         gist = "json_array(author, json_remove(body, " + ", ".join(f"'$.{name}'" for name in NO_GIST) + "))"
         seconds = "ifnull(json_extract(body, '$.seconds'), 0)"
         where, values = _where("judgment", {"role": role, "author": author}, on_items=True)
+        # The index gives each item's judgments in the order of the log.
         rows = self._database.rows(
             f"SELECT item, json_group_array({gist}), json_group_array({seconds}) "
             f"FROM {where} AND item {AMONG} AND seq <= ? GROUP BY item",
@@ -145,7 +146,9 @@ class Log:
     def walk(self) -> Iterator[tuple[int, Entry, str]]:
         """Number, entry and chain hash, in order. A page at a time, so that writers are not held up."""
         last, length = 0, self.length
-        sql = f"SELECT seq, {_COLUMNS}, chain FROM log WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {_PAGE}"
+        sql = (
+            f"SELECT seq, {_COLUMNS}, chain FROM log WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {_STRIDE}"
+        )
         while page := self._database.rows(sql, last, length):
             last = page[-1][0]
             yield from ((row[0], Entry._make(row[1:-1]), row[-1]) for row in page)

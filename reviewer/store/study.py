@@ -1,12 +1,12 @@
 """An open review.db or packet: everything but who made the runs."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from reviewer.model.errors import CheckFailed, ReviewerError, did_you_mean
 from reviewer.model.item import Stage
@@ -27,6 +27,8 @@ from reviewer.store.location import find_study_file
 from reviewer.store.log import Log
 from reviewer.store.practice import PracticeItems
 from reviewer.store.schema import REVIEW_FORMAT
+
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,22 @@ class Study:
             copy.path = self.path
             with Study(copy) as study:
                 yield study
+
+    def at_one_moment(self, read: Callable[["Study"], _Found]) -> _Found:
+        """What a long read finds in one state of the study, without holding writers up.
+
+        If they changed it meanwhile, what was found or raised is dropped, and a copy is read instead.
+        """
+        length = self.log.length
+        try:
+            found = read(self)
+            if self.log.length == length:
+                return found
+        except Exception:
+            if self.log.length == length:
+                raise
+        with self.snapshot() as copy:
+            return read(copy)
 
     def close(self) -> None:
         self.database.close()

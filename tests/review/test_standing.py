@@ -1,3 +1,7 @@
+import re
+from pathlib import Path
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -6,8 +10,21 @@ from reviewer.model.revisions import Revisions
 from reviewer.model.rubric_document import rubric_from
 from reviewer.results.export.records import Records
 from reviewer.review.opinions import _any_opinion, opinion_of
+from reviewer.review.standings import Standings
+from reviewer.store.drafts import RulingDraft
 from reviewer.store.study import Study
-from tests.driving import RULES, SOLVES, revise, score, some_runs, write_rubric
+from tests.driving import (
+    RULES,
+    SOLVES,
+    adjudicating,
+    revise,
+    score,
+    scoring,
+    some_runs,
+    sql,
+    write_rubric,
+    write_runs,
+)
 
 WHY = {"id": "why", "type": "text"}
 HISTORIES = [
@@ -29,7 +46,7 @@ def one_persons_judgments(draw):
     for number in range(draw(st.integers(0, 3))):
         revision = draw(st.integers(1, revisions.number))
         stage = draw(st.sampled_from([*revisions.at(revision).stages, "guess"]))
-        asked = [c for c in revisions.at(revision).in_stage(stage) if not draw(seldom)]
+        asked = [c for c in revisions.at(revision).criteria if (c.stage == stage) != draw(seldom)]
         answers = {c.id: draw(st.sampled_from(list(c.by_id) or ["because"])) for c in asked}
         sheet = Sheet(
             answers or {"system": "?"} if stage == "guess" else answers, flag="broken" * draw(seldom)
@@ -85,3 +102,46 @@ def test_an_export_under_way_holds_nobody_up_and_shows_the_study_as_it_began(cli
 def test_answers_are_exported_in_the_order_of_the_rubric(cli):
     score(cli.study(criteria=[SOLVES, SOLVES | {"id": "clear"}]), "ana")
     assert list(cli.export("s")[0]["judgments"][0]["answers"]) == ["solves", "clear"]
+
+
+CHANGES = {
+    "scoring": lambda cli: score("s", "bo", solves="no"),
+    "amend": lambda cli: cli("amend", "s", write_rubric("second.json", [SOLVES | {"id": "other"}])),
+    "add": lambda cli: cli("add", "s", write_runs("more.jsonl", some_runs(tasks=1, first_task=9))),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("hook", ["__init__", "in_gist"])
+@pytest.mark.parametrize("command", ["report", "compare", "calibrate"])
+def test_a_result_is_of_one_moment_when_the_study_changes_under_it(cli, monkeypatch, command, hook, change):
+    def result():
+        if command != "report":
+            return cli(command, "s", "--json", status=None)
+        cli("report", "s", "-o", "report.md")
+        return re.sub(r"\d\d:\d\d UTC", "", Path("report.md").read_text())
+
+    score(cli.study(runs=some_runs(tasks=2), reviewers="ana,bo"), "ana", solves="no")
+    cli.rate("s", [(code, "model", "solves", "no") for code in cli.items("s")], "--role", "judge")
+    cli("unblind", "s", "--early", "a test")
+    usual = getattr(Standings, hook)
+
+    def interrupted(*arguments, **options):
+        monkeypatch.setattr(Standings, hook, usual)
+        CHANGES[change](cli)
+        return usual(*arguments, **options)
+
+    monkeypatch.setattr(Standings, hook, interrupted)
+    assert result() == result()
+
+
+@pytest.mark.parametrize("damage", ["{", "{}", "[]"])
+def test_a_damaged_draft_bars_nobody_from_the_item(cli, damage):
+    (code,) = score(cli.study(runs=some_runs(tasks=1)[:1]), "ana", solves="no")
+    score("s", "bo", solves="yes")
+    with scoring("s", "ana") as scorer, adjudicating("s", "jo") as adjudicator:
+        scorer.save_draft(scorer.open(code), Sheet({"solves": "partly"}))
+        adjudicator.save_drafts(adjudicator.open(code), {"solves": RulingDraft("no", False, "so far", "")})
+        sql("sessions/s/review.db", "UPDATE drafts SET sheet = ?", damage)
+        assert scorer.open(code).sheet.answers == {"solves": "no"}
+        assert adjudicator.open(code).drafts == {}

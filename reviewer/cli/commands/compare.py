@@ -32,7 +32,7 @@ def command(
     from reviewer.cli.text.comparison import print_comparison, print_conclusion
     from reviewer.key.key import Key
     from reviewer.results.comparison.compare import compare_study, compare_table
-    from reviewer.results.dataset import Dataset, require_unblinded
+    from reviewer.results.dataset import require_unblinded
     from reviewer.store.study import Study
 
     table = table_named(name, rubric_name)
@@ -48,9 +48,9 @@ def command(
             with Key.open(study, key_path) as key:
                 found = compare_study(study, key, by, judge)
                 if found.judge:
-                    from reviewer.results.calibration.study import calibrations
+                    from reviewer.results.calibration.study import calibrations_of
 
-                    calibrated = calibrations(study, Dataset(study, key), found.judge)
+                    calibrated = calibrations_of(found.judge, study, key)
             if not judge and any(account.unscored for account in found.systems.values()):
                 answered = study.log.items_judged("judge")
                 stand_in = max(answered, key=answered.__getitem__, default=None)

@@ -45,13 +45,19 @@ def calibrate_study(
     needs_key = standard == "reference" or by is not None
     wants_key = needs_key or (has_key and (study.unblinded or _AACR_CRITERION in study.rubric.by_id))
     with Key.open(study, key_path) if wants_key else nullcontext() as key:
-        dataset = Dataset(study, key)
-    found = _calibrate(study, dataset, _models(study, judge), standard, by, margin)
+        found = study.at_one_moment(
+            lambda study: _calibrate(study, Dataset(study, key), _models(study, judge), standard, by, margin)
+        )
     if not found.items:
         raise _no_standard(study, against)
     if needs_key or found.by:
         note_key_read(study, "calibrate")
     return found
+
+
+def calibrations_of(judge: str, study: Study, key: Key) -> list[Calibration]:
+    """To stand beside a comparison on that judge's answers."""
+    return study.at_one_moment(lambda study: calibrations(study, Dataset(study, key), judge))
 
 
 def calibrations(study: Study, dataset: Dataset, judge: str | None = None) -> list[Calibration]:

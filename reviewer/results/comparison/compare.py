@@ -33,8 +33,13 @@ _MOST_SPLITS = 200
 def compare_study(study: Study, key: Key, by: str | None = None, judge: str | None = None) -> Comparison:
     """With `judge`, on that model's answers alone."""
     require_unblinded(study)
-    gathered = Gathered(Dataset(study, key, None if judge is None else known_judge(study, judge)))
-    return compare(gathered.evidence(), gathered.grounds(study, key), by)
+    judge = None if judge is None else known_judge(study, judge)
+
+    def read(study: Study) -> tuple[Evidence, Grounds]:
+        gathered = Gathered(Dataset(study, key, judge))
+        return gathered.evidence(), gathered.grounds(study, key)
+
+    return compare(*study.at_one_moment(read), by)
 
 
 def compare_table(table: RatingsTable, by: str | None = None) -> Comparison:

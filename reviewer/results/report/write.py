@@ -24,6 +24,6 @@ def write_report(
         cure = "End its name in .html or .md. For a PDF, print the HTML from a browser."
         raise ReviewerError("a report is HTML or Markdown", cure, str(path))
     check_file(path)
-    report = compose(study, key, extras, by)
+    report = study.at_one_moment(lambda study: compose(study, key, extras, by))
     write_file(path, [render(report, form)])
     return report
