@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from reviewer.model.rubric import Answer, Rubric
 
+# In a table of rulings: the item can have no answer.
+UNSCORABLE = "unscorable"
+
 
 class Rating(NamedTuple):
     item: str

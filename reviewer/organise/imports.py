@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reviewer.key.key import Key, key_at_hand, note_key_read
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.item import STAGES, ItemHead, Stage
-from reviewer.model.ratings import Rating, RatingsTable
+from reviewer.model.ratings import UNSCORABLE, Rating, RatingsTable
 from reviewer.model.record import CLOSING_FLAGS, Judgment, Role, Sheet
 from reviewer.model.revisions import Revisions
 from reviewer.organise.progress import Progress
@@ -26,7 +26,6 @@ from reviewer.review.work import still_standing
 from reviewer.store.entries import event
 from reviewer.store.study import Study
 
-UNSCORABLE = "unscorable"
 _BATCH = 2_000
 
 

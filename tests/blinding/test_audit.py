@@ -74,6 +74,15 @@ def test_one_task_is_folded_by_attempt_and_says_so():
     assert "by attempt" in audit.note
 
 
+def test_a_few_stray_runs_of_other_tasks_do_not_hide_a_leak_in_the_main_one():
+    strays = [AuditSample("stray", "System 9", [Section("Answer", "prose", "product", "Done.")])]
+    audit = audit_stage(
+        [*study(1, lambda _, system: "indeed" * (system == "System 1"), attempts=8), *strays], 1
+    )
+    assert (audit.leak, audit.folds, audit.tasks) == (True, "attempt", 1)
+    assert "only the one with most attempts" in audit.note
+
+
 def test_systems_that_share_no_task_are_compared_across_tasks():
     samples = study(45, lambda _, s: "indeed" * (s == "System 1"), ran=lambda task, s: s == SYSTEMS[task % 3])
     audit = audit_stage(samples, 1)

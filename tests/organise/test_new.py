@@ -69,6 +69,12 @@ def test_a_tasks_runs_go_to_the_same_two_reviewers_and_loads_are_even(cli):
     assert [sorted(panel.values()) for panel in panels.values()] == [[3, 3]] * 9
 
 
+def test_a_system_that_the_sample_misses_is_named(cli):
+    runs = [*some_runs(tasks=1, systems=["ash"]), *some_runs(tasks=1, systems=["elm"], first_task=1)]
+    out = cli("new", "s", write_runs("runs.jsonl", runs), "--sample", 1).out
+    assert ("drew no task that ash ran" in out) != ("drew no task that elm ran" in out)
+
+
 def test_a_sample_keeps_whole_tasks_and_counts_the_rest(cli):
     summary = cli.json("new", "s", write_runs("runs.jsonl", some_runs(tasks=10)), "--sample", 2)
     assert (summary["runs"], summary["tasks"], summary["outside_sample"]) == (6, 2, 24)

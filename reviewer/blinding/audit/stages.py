@@ -2,8 +2,8 @@
 
 import math
 import random
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -20,6 +20,10 @@ FALSE_ALARMS = 0.04
 _SHUFFLES = 499
 
 _BY_ATTEMPT = "There is one task, so folds are by attempt: what is found may not hold for other tasks."
+_LARGEST_TASK = (
+    "Too few tasks are shared, so only the one with most attempts was tested: "
+    "what is found may not hold for others."
+)
 _UNPAIRED = (
     "Systems share too few tasks, so one run of each task was compared across tasks: "
     "what is found may come from the tasks."
@@ -54,12 +58,9 @@ def audit_stage(samples: Sequence[AuditSample], seed: int, stages: int = 1) -> S
     if systems < 2:
         return StageAudit(runs, tasks, systems, undefined="fewer than two systems have runs to tell apart")
 
-    if tasks == 1:
-        designs = [(ordered, False, _BY_ATTEMPT)]
-    else:
-        designs = [(ordered, True, ""), (_one_of_each_lone_task(ordered, seed), False, _UNPAIRED)]
-    for candidates, within_tasks, note in designs:
-        kept = _learnable(candidates, by_task=tasks > 1)
+    for candidates, within_tasks, note in _designs(ordered, seed):
+        several_tasks = _counts(candidates)[1] > 1
+        kept = _learnable(candidates, by_task=several_tasks)
         names = sorted({sample.system for sample in kept}, key=lambda name: (len(name), name))
         if len(names) < 2:
             continue
@@ -69,7 +70,7 @@ def audit_stage(samples: Sequence[AuditSample], seed: int, stages: int = 1) -> S
         if leakage.log_arrangements(labels, strata) < -math.log(threshold):
             continue
 
-        folds = by_task if tasks > 1 else np.arange(len(kept))
+        folds = by_task if several_tasks else np.arange(len(kept))
         features = Features(kept, folds)
         rng = np.random.default_rng(random.Random(seed).getrandbits(64))
         labellings = leakage.shuffle_within(labels, strata, _SHUFFLES, rng)
@@ -91,7 +92,7 @@ def audit_stage(samples: Sequence[AuditSample], seed: int, stages: int = 1) -> S
             threshold=threshold,
             tells=tells,
             leak=leak,
-            folds="task" if tasks > 1 else "attempt",
+            folds="task" if several_tasks else "attempt",
             note=note.strip() or None,
         )
     reason = f"too few tasks to tell a leak from luck ({count(runs, 'run')} of {count(tasks, 'task')})"
@@ -106,6 +107,18 @@ def with_section_tells(audit: StageAudit, samples: Sequence[AuditSample], is_who
     tested = {tell.text for tell in audit.tells}
     tells = (*(tell for tell in seen if tell.text not in tested), *audit.tells)
     return replace(audit, tells=tells, leak=audit.leak or bool(seen))
+
+
+def _designs(samples: list[AuditSample], seed: int) -> Iterator[tuple[list[AuditSample], bool, str]]:
+    """Best first: which runs to test, whether to shuffle within tasks, and the caveat."""
+    sizes = Counter(sample.task for sample in samples)
+    if len(sizes) == 1:
+        yield samples, False, _BY_ATTEMPT
+        return
+    yield samples, True, ""
+    yield _one_of_each_lone_task(samples, seed), False, _UNPAIRED
+    ((largest, _),) = sizes.most_common(1)
+    yield [sample for sample in samples if sample.task == largest], False, _LARGEST_TASK
 
 
 def _counts(samples: Sequence[AuditSample]) -> tuple[int, int, int]:

@@ -35,10 +35,12 @@ _IN_PROSE = {
     "uses exclamation marks": re.compile(r"!(?<=\w!)(?:\s|$)"),
     "has an opening label and a colon": re.compile(r"\A\n\W{0,2}\w[\w /-]{2,40}\W{0,2}:"),
 }
+# Stored audits hold a tell's words alone, so these also mark one that is about a section.
+HAS_SECTION = "has the section"
 
 
 def section_trait(title: str) -> Trait:
-    return Trait(title.lower(), f'has the section "{title}"')
+    return Trait(title.lower(), f'{HAS_SECTION} "{title}"')
 
 
 def traits_of(section: Section) -> Iterator[Trait]:

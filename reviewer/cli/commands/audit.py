@@ -25,11 +25,12 @@ def command(name: str, strict: bool, key_path: Path | None, as_json: bool) -> No
 
     with Study.open(name) as study, Key.open(study, key_path) as key, progress_bar() as progress:
         audit, frozen, unblinded = read_audit(study, key, progress), is_frozen(study), study.unblinded
+        guessing = study.design.guess
     stages = named_stages(audit, unblinded)
     if as_json:
         print_json(audit_document(audit, stages))
     else:
-        print_audit(audit, stages, frozen)
+        print_audit(audit, stages, frozen, guessing)
         steps = [(typed("status", name), "go on with the study")]
         if can_mask(stages, frozen):
             masking = typed("reblind", name, "--hide", "WORD")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from reviewer.blinding.audit.traits import HAS_SECTION
 from reviewer.cli.printing import prose, say
 from reviewer.model.text import count, one_line
 from reviewer.organise.audit import Audit
@@ -26,12 +27,12 @@ def audit_document(audit: Audit, stages: Stages) -> dict[str, Any]:
     return {"stages": both, "leak": audit.leak, "verdict": audit.verdict}
 
 
-def print_audit(audit: Audit, stages: Stages, frozen: bool) -> None:
+def print_audit(audit: Audit, stages: Stages, frozen: bool, guessing: bool) -> None:
     for title, stage in stages.items():
         _print_stage(title, stage)
     prose(audit.verdict, "Verdict: ", bold=True)
     if audit.leak:
-        _print_remedies(stages, frozen)
+        _print_remedies(stages, frozen, guessing)
 
 
 def can_mask(stages: Stages, frozen: bool) -> bool:
@@ -48,17 +49,17 @@ def _named(stage: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
     return stage | {"tells": tells}
 
 
-def _print_remedies(stages: Stages, frozen: bool) -> None:
+def _print_remedies(stages: Stages, frozen: bool, guessing: bool) -> None:
     tells = [tell for stage in stages.values() for tell in stage["tells"]]
     remedies = {
         "Mask words that have no bearing on quality, with `reblind --hide WORD`.": can_mask(stages, frozen),
         "Make the study again from runs that all have the same parts: a change, an answer or steps.": any(
-            tell["text"].startswith("has the section") for tell in tells
+            tell["text"].startswith(HAS_SECTION) for tell in tells
         ),
         "Make it again with a rubric that has no process criteria, so that steps stay hidden.": (
             stages.get("process", _NO_PROCESS_STAGE)["leak"]
         ),
-        "Make it again with --guess, to measure whether reviewers can tell too.": True,
+        "Make it again with --guess, to measure whether reviewers can tell too.": not guessing,
         "Go on, and report the leak with the results. `report` includes this audit.": True,
     }
     say()

@@ -11,7 +11,7 @@ from reviewer.key.key import Key
 from reviewer.key.originals import pack_run, unpack_run
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run, Task
-from reviewer.model.text import storable
+from reviewer.model.text import listed, storable
 from reviewer.organise.making.parallel import in_batches
 from reviewer.organise.progress import Progress
 from reviewer.readers.findings import Findings
@@ -66,7 +66,10 @@ def gather(key: Key, sources: Sources, progress: Progress, sample: int | None = 
 
     read = len(labels)
     if sample is not None:
+        systems = {label.system for label in labels}
         labels = _keep_sample(key, labels, sample)
+        if lost := sorted(systems - {label.system for label in labels}):
+            findings.notices[f"--sample drew no task that {listed(lost)} ran"] += 1
         survey = survey_of(key, [label.id for label in labels], progress)
     briefs = {storable(name): task for name, task in (findings.tasks | given).items()}
     intake = Intake(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewer.model.errors import ReviewerError
-from reviewer.model.ratings import Rating, RatingsTable
+from reviewer.model.ratings import UNSCORABLE, Rating, RatingsTable
 from reviewer.model.rubric import Answer, Criterion, Rubric
 from reviewer.model.text import storable
 from reviewer.readers.files.disk import open_source
@@ -17,7 +17,7 @@ from reviewer.readers.files.encoding import with_line_feeds
 from reviewer.readers.ratings.columns import RATING_COLUMNS, RatingColumns, rating_columns
 from reviewer.readers.ratings.row_faults import RowFaults
 from reviewer.readers.rubrics.inference import infer_rubric, is_ratable
-from reviewer.readers.tables.cells import MISSING, UNSCORABLE, as_name, as_quantity, as_text, column_key
+from reviewer.readers.tables.cells import MISSING, as_name, as_quantity, as_text, column_key
 from reviewer.readers.tables.table import Row, Table, require_table
 
 # The fields of a Rating, with its criterion and answer still as they were typed.

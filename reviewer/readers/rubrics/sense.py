@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from reviewer.model.errors import ReviewerError
+from reviewer.model.ratings import UNSCORABLE
 from reviewer.model.rubric import Criterion, Rubric
-from reviewer.readers.tables.cells import UNSCORABLE, answer_spelling, column_key
+from reviewer.readers.tables.cells import answer_spelling, column_key
 
 Fault = tuple[tuple[str | int, ...], ReviewerError]
 

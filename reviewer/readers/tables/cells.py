@@ -11,8 +11,6 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.rubric import as_number
 from reviewer.model.text import storable
 
-UNSCORABLE = "unscorable"
-
 # What R, pandas, databases and spreadsheets write for a missing number.
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n", "-", "–", "—"])
 
