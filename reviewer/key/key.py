@@ -237,7 +237,7 @@ class Key:
 
     def put_items(self, items: Iterable[tuple[str, Sequence[str]]]) -> None:
         rows = ((code, place, self.batches, run) for code, runs in items for place, run in enumerate(runs))
-        self.database.run_many("INSERT INTO items VALUES (?,?,?,?)", rows)
+        self.database.insert("items", rows)
 
     def _seal(self, batch: int) -> str:
         """One hash over who made what, and the protocol. Salted, so that it confirms no guess."""

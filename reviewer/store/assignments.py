@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from reviewer.model.hashing import digest
@@ -43,9 +44,12 @@ class Assignments:
         self._database = database
 
     def add(self, assignments: Iterable[Assignment], due: Stage) -> None:
-        self._database.run_many(
-            f"INSERT INTO assignments ({_COLUMNS}) VALUES (?,?,?,?,?,?,{STAGES.index(due)},0,0,'')",
-            sorted(assignments, key=lambda assignment: (assignment.item, assignment.reviewer)),
+        # Two sorts by one text each take less time than one by both, and ints bind faster than bools.
+        ordered = sorted(sorted(assignments, key=attrgetter("reviewer")), key=attrgetter("item"))
+        progress = (STAGES.index(due), 0, 0, "")
+        self._database.insert(
+            f"assignments ({_COLUMNS})",
+            ((*each[:4], int(each.swapped), int(each.third_opinion), *progress) for each in ordered),
         )
 
     def remove(self, reviewer: str, items: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -102,6 +102,12 @@ class Database:
             except sqlite3.Error as fault:
                 raise self._explain(fault) from None
 
+    def insert(self, into: str, rows: Iterable[Sequence[object]], on_conflict: str = "") -> None:
+        """Many rows a statement, which is faster. Not for large values: a statement keeps its last ones."""
+        for page in pages(rows):
+            places = ",".join([f"({','.join('?' * len(page[0]))})"] * len(page))
+            self.run(f"INSERT INTO {into} VALUES {places} {on_conflict}", *chain.from_iterable(page))
+
     @contextmanager
     def transaction(self, *, write: bool = True, keep: bool = True) -> Iterator[None]:
         """All or nothing; an inner one joins the outer. With `write=False`, one consistent view.
@@ -123,6 +129,11 @@ class Database:
             finally:
                 if self.connection.in_transaction:
                     self.run("ROLLBACK")
+
+    def set_page_size(self, size: int) -> None:
+        """Of a file that is still empty. The cache is counted in pages, so it is set again."""
+        self.run(f"PRAGMA page_size={size}")
+        self.run(f"PRAGMA cache_size=-{_CACHE_KB}")
 
     def stay_small(self) -> None:
         """For a session of hours, which reads each page about once."""

@@ -28,10 +28,8 @@ class Items:
     def put(self, items: Iterable[ItemRows]) -> None:
         """A known code keeps its place, and takes the new hash."""
         listed = list(items)
-        self._database.run_many(
-            "INSERT INTO items VALUES (?,?,?,?,?) ON CONFLICT DO UPDATE SET sha256 = excluded.sha256",
-            [head for head, _ in listed],
-        )
+        heads = [head for head, _ in listed]
+        self._database.insert("items", heads, "ON CONFLICT DO UPDATE SET sha256 = excluded.sha256")
         sections = [section for _, own in listed for section in own]
         self._database.run_many("INSERT INTO sections VALUES (?,?,?,?,?,?,?,?)", sections)
 

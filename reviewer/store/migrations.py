@@ -20,9 +20,11 @@ class StoredFormat:
     application_id: int
     # Step N takes version N−1 to version N. Append only: a released step never changes.
     migrations: Sequence[Migration]
+    page_bytes: int = 4_096  # of new files; any size opens
 
     def create(self, path: Path, mode: int = 0o666) -> Database:
         database = Database.create(path, mode)
+        database.set_page_size(self.page_bytes)
         self._migrate(database)
         return database
 

@@ -51,4 +51,5 @@ def _first_format(db: "Database") -> None:
     db.create_table("bookmarks", {"name": str, "value": str}, pk="name")
 
 
-REVIEW_FORMAT = StoredFormat("a study or a packet", int.from_bytes(b"RvwS"), [_first_format])
+# A section of just over 2 KB would leave half of a 4 KB page empty.
+REVIEW_FORMAT = StoredFormat("a study or a packet", int.from_bytes(b"RvwS"), [_first_format], 8_192)

@@ -24,6 +24,7 @@ _MATCH_COUNT = re.compile(
     r"\AFound \d+ (?:files?|match(?:es)?|file\(s\))(?: .*)?\n(?:---\n)?|\nEnd of matches for .*\Z"
 )
 _GROUPED_MATCH = re.compile(r"  Line (\d+): |L(\d+): ")
+_CLIPPED_WORDS = ("<NOTE>", "truncated", "[Showing ")
 _CLIPPED = re.compile(
     r"(?:<response clipped>)?<NOTE>(?:To save on context|Due to the max output limit|Observations should not)"
     r"[^<]{0,400}</NOTE>"
@@ -117,7 +118,12 @@ def unwrapped(step: Step, tool: str, result: str, *, failed: bool) -> Printed:
     elif not failed and _ACKNOWLEDGED.match(text):
         # All but a linter's findings repeats what the step already shows.
         text = "\n".join(_DIAGNOSTICS.findall(text))
-    return Printed("" if _NOTHING.fullmatch(text.strip()) else trimmed(_CLIPPED.sub(CUT, text)), failed)
+    if _NOTHING.fullmatch(text.strip()):
+        return Printed("", failed)
+    # Looking for plain words is many times faster than the pattern, and clears most output.
+    if any(word in text for word in _CLIPPED_WORDS):
+        text = _CLIPPED.sub(CUT, text)
+    return Printed(trimmed(text), failed)
 
 
 def _without_turn(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 import shlex
 
 # shlex.split takes quadratic time over a long word, and keeps the backslash in "\$".
-_PIECE = re.compile(r"""(\s+)|'([^']*)'?|"((?:[^"\\]|\\.)*+)"?|\\(.?)|([^\s'"\\]+)""", re.S)
+_PIECE = re.compile(r"""(\s+)|'([^']*)'?|"((?>[^"\\]|\\.)*+)"?|\\(.?)|([^\s'"\\]+)""", re.S)
 _ESCAPE_IN_QUOTES = re.compile(r'\\([$`"\\])')
 _SHELL = re.compile(r"(?:\S*[/\\])?(?:(?:ba|z|da)?sh|pwsh|powershell)(?:\.exe)?")
 _SENTINEL = (
