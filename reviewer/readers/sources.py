@@ -12,6 +12,7 @@ from reviewer.model.run import Run
 from reviewer.model.text import listed, storable
 from reviewer.readers.discovery.bundles import Bundle, bundles, is_harness_summary, is_plain
 from reviewer.readers.discovery.downloads import public_form
+from reviewer.readers.discovery.run_ids import RunIds
 from reviewer.readers.discovery.source_names import locate
 from reviewer.readers.discovery.survey import Entry, Survey
 from reviewer.readers.files.disk import DiskFile
@@ -19,7 +20,6 @@ from reviewer.readers.findings import Findings
 from reviewer.readers.records.merging import Part, merged
 from reviewer.readers.records.plain import oversized
 from reviewer.readers.records.run_columns import check_mapping
-from reviewer.readers.run_ids import RunIds
 
 Progress = Callable[[int, int], None]
 

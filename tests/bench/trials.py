@@ -174,13 +174,13 @@ def kills(small):
 
 def score_until_refused(study):
     saved = 0
-    with scoring(study, "ana") as session:
-        try:
+    try:
+        with scoring(study, "ana") as session:
             while work := session.next():
                 session.submit(work, Sheet({"solves": "yes"}, {"": "a long note " * 500}))
                 saved += 1
-        except ReviewerError as error:
-            return saved, str(error)
+    except ReviewerError as error:
+        return saved, str(error)
     raise AssertionError("every save went through")
 
 

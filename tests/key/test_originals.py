@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from reviewer.key.originals import pack_run, unpack_run
 from reviewer.model.run import Run, Step
-from reviewer.readers.json_text import parse_json
+from reviewer.readers.files.json_text import parse_json
 
 TEXT = st.text(st.characters() | st.just("\ud800"))
 VALUES = st.recursive(

@@ -37,6 +37,15 @@ async def test_code_takes_turns_on_a_narrow_screen_and_tab_walks_through_both_ru
         assert screen.inked("tab") == [" Change B "]
 
 
+async def test_the_run_that_waits_its_turn_is_coloured_without_another_key(pair):
+    async with scoring(pair, size=NARROW) as screen:
+        await screen.press("tab")
+        await screen.pilot.pause(0.05)  # for the work that follows a frame
+        await screen.settle()
+        hidden = screen.app.page.evidence.views[1]
+        assert hidden.document.row(hidden.shown[-1]).block.spans
+
+
 async def test_paging_goes_on_from_the_end_of_one_run_to_the_top_of_the_other(pair):
     async with scoring(pair, size=NARROW) as screen:
         await screen.press("space", "G", "space")

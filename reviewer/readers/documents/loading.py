@@ -13,7 +13,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.readers.documents.schema_errors import explain
 from reviewer.readers.documents.schema_spelling import respelt
 from reviewer.readers.files.disk import open_source
-from reviewer.readers.json_text import SpeltNumber, check_nesting, parse_json_document, too_deep
+from reviewer.readers.files.json_text import SpeltNumber, check_nesting, parse_json_document, too_deep
 
 _TOML_START = re.compile(r'(\s*#.*\n)*\s*(\[\[?[\w.]+\]\]?\s*\n|[\w"-]+ *=)')
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from reviewer.model.rubric import as_number
 from reviewer.model.text import storable
-from reviewer.readers.json_text import SpeltNumber, repeated_key
+from reviewer.readers.files.json_text import SpeltNumber, repeated_key
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LARGEST_EXACT = 2**53

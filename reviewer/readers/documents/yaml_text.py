@@ -13,7 +13,7 @@ from ruamel.yaml.nodes import Node
 
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
-from reviewer.readers.json_text import SpeltNumber, repeated_key, too_deep
+from reviewer.readers.files.json_text import SpeltNumber, repeated_key, too_deep
 
 _STANDARD_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|timestamp|merge|value)")
 # Narrower than YAML's own: `007` and `1:30` stay as they were typed.

@@ -15,8 +15,8 @@ from reviewer.model import limits
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.readers.files.compression import Compression, compression_of, open_bytes, unpacked_size
 from reviewer.readers.files.encoding import decode, is_binary, wide_encoding
+from reviewer.readers.files.json_text import parse_json, parse_json_sequence
 from reviewer.readers.findings import Findings
-from reviewer.readers.json_text import parse_json, parse_json_sequence
 
 _HEAD_BYTES = 64 * 1024
 _SAMPLE_LINES = 50

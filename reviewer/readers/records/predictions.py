@@ -6,8 +6,8 @@ from typing import Any
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
+from reviewer.readers.files.json_text import outer_pairs
 from reviewer.readers.format import Format, SourceFile
-from reviewer.readers.json_text import outer_pairs
 from reviewer.readers.tables.cells import as_name
 
 _OWN_KEYS = ("instance_id", "model_patch", "model_name_or_path")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from reviewer.model.errors import ReviewerError, did_you_mean
-from reviewer.readers.json_text import parse_json
+from reviewer.readers.files.json_text import parse_json
 from reviewer.readers.tables.cells import column_key
 from reviewer.readers.tables.table import Row, Table
 

@@ -11,8 +11,8 @@ from typing import Any
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.run import STATUSES, Run, Status
 from reviewer.readers.files.encoding import with_line_feeds
+from reviewer.readers.files.json_text import parse_json
 from reviewer.readers.format import Format, SourceFile
-from reviewer.readers.json_text import parse_json
 from reviewer.readers.records.attached import claim_with_neighbours, content_of
 from reviewer.readers.records.merging import filled
 from reviewer.readers.records.run_columns import CONTENT_FIELDS, SYSTEM_FIELDS, Columns, missing_columns

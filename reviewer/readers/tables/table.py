@@ -18,7 +18,8 @@ Rows = Iterator[tuple[int, Row | ReviewerError]]
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".xlsx")
 _HEADER_WITHIN = 30  # rows
-_SAMPLED = 200
+_SAMPLED = 200  # rows
+_LONGEST_NAME = 200
 _NO_ROW = ("#", "```", "\x1a")  # a comment, the fence around a pasted table, DOS's end mark
 _JSON_START = re.compile(r"\s*((```|//).*\s*)?[{[]")
 
@@ -110,7 +111,7 @@ def _unwrapped(document: Any, keys: frozenset[str]) -> list[Any] | None:
 
 
 def _hits(names: Iterable[str], keys: frozenset[str]) -> int:
-    return len({column_key(name) for name in names if len(name) < _SAMPLED} & keys)
+    return len({column_key(name) for name in names if len(name) < _LONGEST_NAME} & keys)
 
 
 def _header(rows: Sequence[list[str]], keys: frozenset[str]) -> tuple[tuple[int, int], int]:

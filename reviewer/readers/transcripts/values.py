@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from reviewer.model.errors import ReviewerError
-from reviewer.readers.json_text import parse_json
+from reviewer.readers.files.json_text import parse_json
 
 Object = dict[str, Any]
 

@@ -26,10 +26,11 @@ class ReadingPage(Page):
         return self.evidence.view
 
     def rest(self) -> None:
-        super().rest()
         if not self.highlighter.busy:
             for view in self.evidence.views:
                 view.read_ahead()
+        # Last, since reading ahead asks for colour too.
+        super().rest()
 
     def reading_hints(self) -> list[str]:
         parts = self.view.document.parts

@@ -5,8 +5,8 @@ import json
 import warnings
 
 from reviewer.model.errors import ReviewerError
+from reviewer.readers.files.json_text import parse_json
 from reviewer.readers.format import SourceFile
-from reviewer.readers.json_text import parse_json
 from reviewer.readers.transcripts.records import notice_unknown
 from reviewer.readers.transcripts.steps.refusals import NOT_RUN, TIMED_OUT
 from reviewer.readers.transcripts.transcript import Transcript

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from reviewer.model import limits
 from reviewer.model.errors import ReviewerError
-from reviewer.readers.json_text import parse_json
+from reviewer.readers.files.json_text import parse_json
 
 # What `zipfile` raises on damage, on encryption and on features that it lacks.
 DAMAGE = (
