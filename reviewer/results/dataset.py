@@ -48,9 +48,11 @@ class Dataset:
         return self._by_item.get(code, ())
 
     def _matched(self, key: Key) -> dict[str, tuple[Identity, ...]]:
-        names, run_named = key.runs_by_item(), self.runs.__getitem__
+        placed: dict[str, tuple[Identity, ...]] = {}
         try:
-            return {item.code: tuple(map(run_named, names[item.code])) for item in self.standings.items}
+            for code, _, name in key.placed_runs():
+                placed[code] = (*placed.get(code, ()), self.runs[name])
+            return {item.code: placed[item.code] for item in self.standings.items}
         except KeyError as missing:
             raise key.database.damaged(f"it lacks {missing}") from None
 

@@ -26,6 +26,8 @@ class Standings:
     def __init__(self, study: Study, codes: Collection[str] | None = None, judge: str | None = None) -> None:
         self._log, self._judge = study.log, judge
         self._role: Role = "judge" if judge else "reviewer"
+        if codes is None:
+            study.database.make_room()
         with study.transaction(write=False):
             self.head, self.length, self.revisions = study.log.head, study.log.length, study.revisions
             self.items = study.items.heads() if codes is None else sorted(map(study.items.head, codes))

@@ -18,6 +18,7 @@ PAGE = 500
 _MAGIC = b"SQLite format 3\0"
 _CACHE_KB = 24_000
 _SMALL_CACHE_KB = 2_000
+_LARGE_CACHE_KB = 128_000
 
 # For `WHERE column {AMONG}`, with a JSON array as its value: one statement serves lists of any length.
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -139,6 +140,10 @@ class Database:
         """For a session of hours, which reads each page about once."""
         self.run(f"PRAGMA cache_size=-{_SMALL_CACHE_KB}")
 
+    def make_room(self) -> None:
+        """For a pass that jumps about a whole table. The memory is taken only as pages are read."""
+        self.run(f"PRAGMA cache_size=-{_LARGE_CACHE_KB}")
+
     def sort_rows(self, table: str, order: str) -> None:
         """Rewrite a table, inside a transaction, so that where a row lies does not say when it came."""
         self.run("PRAGMA defer_foreign_keys=ON")
@@ -150,9 +155,10 @@ class Database:
     def shrink(self) -> None:
         self.run("VACUUM")
 
-    def copy_to(self, target: Path, mode: int = 0o666) -> None:
-        """A consistent copy, whoever else is writing."""
+    def copy_to(self, target: Path, mode: int = 0o666, *, durable: bool = True) -> None:
+        """A consistent copy, whoever else is writing. One that is not durable does not wait for the disk."""
         with self.transaction(write=False), closing(Database.create(target, mode)) as copy:
+            copy.run(f"PRAGMA synchronous={'FULL' if durable else 'OFF'}")
             self.run("SELECT count(*) FROM sqlite_master")  # takes the read lock, waiting if need be
             try:
                 self.connection.backup(copy.connection)
@@ -165,6 +171,7 @@ class Database:
             raise StorageError(*_READ_ONLY, str(self.path))
 
     def check_pages(self) -> None:
+        self.make_room()
         verdict = self.value("PRAGMA integrity_check(1)")
         if verdict != "ok":
             raise self.damaged(verdict.replace("\n", " "))

@@ -104,7 +104,7 @@ class Study:
         from tempfile import TemporaryDirectory
 
         with TemporaryDirectory() as scratch:
-            self.database.copy_to(Path(scratch, self.path.name))
+            self.database.copy_to(Path(scratch, self.path.name), durable=False)
             copy = Database(Path(scratch, self.path.name))
             copy.path = self.path
             with Study(copy) as study:

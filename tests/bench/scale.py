@@ -1,6 +1,6 @@
 """Time and memory of every command as a study grows, each in a process of its own.
 
-    python -m tests.bench.scale [1000 10000 100000] [--varied 100000] [--transcripts 300 3000] [--keep FOLDER]
+    python -m tests.bench.scale [1000 10000 100000] [--scored N] [--varied N] [--transcripts 300 3000]
 
 Runs are 2 KB diffs, four systems to a task. Three simulated reviewers answer two criteria on every item.
 """
@@ -32,6 +32,8 @@ from tests.tui.terminal import ENTER, Terminal
 
 NAMES = ("ana", "bo", "cy")
 OPTIONS = SOLVES["options"]
+# Only one of them can be disputed, so that every ruling leads to the next item.
+TWO_CRITERIA = (SOLVES, SOLVES | {"id": "tidy", "tolerance": 2})
 STEPS = 40
 READING = 0.25  # seconds that an item is looked at
 
@@ -149,8 +151,7 @@ def answer_everything(name):
 
 
 def measure(size):
-    # Only one criterion can be disputed, so that every ruling leads to the next item.
-    rubric = write_rubric("rubric.json", [SOLVES, SOLVES | {"id": "tidy", "tolerance": 2}])
+    rubric = write_rubric("rubric.json", TWO_CRITERIA)
     runs, ratings = write_runs("runs.jsonl", range(size)), write_ratings("ratings.csv", size, NAMES)
     yield "new", timed("new", "s", runs, "--rubric", rubric, "--reviewers", ",".join(NAMES), "--per-item", 3)
     yield "backup", timed("backup", "s", "copy")
@@ -183,23 +184,10 @@ def measure(size):
     yield "assign", timed("assign", "s", "--add", "eve", "--third-opinion")
 
 
-def measure_varied(size):
-    """Twelve reviewers, three to an item, on five criteria of five options: hardly two items read alike."""
-    rubric = write_rubric(
-        "rubric.json", [SOLVES | {"id": f"q{n}", "options": [1, 2, 3, 4, 5]} for n in range(5)]
-    )
-    names = ",".join(f"simulated-{n}" for n in range(12))
-    timed(
-        "new",
-        "s",
-        write_runs("runs.jsonl", range(size)),
-        "--rubric",
-        rubric,
-        "--reviewers",
-        names,
-        "--per-item",
-        3,
-    )
+def measure_scored(size, criteria=TWO_CRITERIA, reviewers=NAMES):
+    """The same study, answered as on the screens and not imported."""
+    runs, rubric = write_runs("runs.jsonl", range(size)), write_rubric("rubric.json", criteria)
+    timed("new", "s", runs, "--rubric", rubric, "--reviewers", ",".join(reviewers), "--per-item", 3)
     apart(answer_everything, "s")
     yield "queue, first", timed("queue", "s")
     for command in ("queue", "agreement"):
@@ -207,6 +195,12 @@ def measure_varied(size):
     timed("unblind", "s", "--early", "a benchmark")
     yield "compare", timed("compare", "s", times=3)
     yield "report", timed("report", "s", "-o", "report.html", times=3)
+
+
+def measure_varied(size):
+    """Twelve reviewers, three to an item, on five criteria of five options: hardly two items read alike."""
+    criteria = [SOLVES | {"id": f"q{n}", "options": [1, 2, 3, 4, 5]} for n in range(5)]
+    return measure_scored(size, criteria, [f"simulated-{n}" for n in range(12)])
 
 
 def measure_transcripts(count):
@@ -233,15 +227,15 @@ def measure_transcripts(count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int)
-    parser.add_argument("--varied", nargs="*", type=int, default=[], help=measure_varied.__doc__)
-    parser.add_argument("--transcripts", nargs="*", type=int, default=[])
+    others = {"scored": measure_scored, "varied": measure_varied, "transcripts": measure_transcripts}
+    for noun, trial in others.items():
+        parser.add_argument(f"--{noun}", nargs="*", type=int, default=[], metavar="SIZE", help=trial.__doc__)
     parser.add_argument("--keep", type=Path, help="leave the studies in this folder, to profile them")
     options = parser.parse_args()
     compileall.compile_dir(Path(reviewer.__file__).parent, quiet=1)  # as installing does
     print(f"--help: {timed('--help', times=9)}")
     trials = [(measure, "items", size) for size in options.sizes]
-    trials += [(measure_varied, "varied", size) for size in options.varied]
-    trials += [(measure_transcripts, "transcripts", count) for count in options.transcripts]
+    trials += [(trial, noun, size) for noun, trial in others.items() for size in getattr(options, noun)]
     costs = {}
     for trial, noun, size in trials or [(measure, "items", 1000)]:
         with tempfile.TemporaryDirectory() as scratch:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from reviewer.model.record import Basis, Judgment
+from reviewer.model.record import Basis
 from reviewer.results.publishing.said import ruling_state
 from reviewer.review.settling import Standing
 
@@ -24,7 +24,7 @@ class Tally:
         self.panels: Counter[int] = Counter()  # items, by how many people scored them
         self.flags: Counter[str] = Counter()
         self.marks: Counter[str] = Counter()  # judgments
-        self.revisions: Counter[int] = Counter()  # judgments, by the rubric they began under
+        self.revisions: defaultdict[int, int] = defaultdict(int)  # judgments, by the rubric they began under
         self.revised = 0
         self.rulings: Counter[str] = Counter()  # by state, and those in force by kind too
         self.adjudicators: set[str] = set()
@@ -61,21 +61,18 @@ class Tally:
 
     def _add_judgments(self, item: Standing) -> None:
         """As everywhere, a judgment is one reviewer on one item, whatever its stages and revisions."""
-        first: dict[str, Judgment] = {}
-        for judgment in item.judgments:
-            first.setdefault(judgment.author, judgment)
-        for author, judgment in first.items():
-            effort = self.efforts[author]
+        spent: dict[str, float] = {}
+        for judgment, seconds in zip(item.judgments, item.seconds, strict=True):
+            if judgment.author in spent:
+                spent[judgment.author] += seconds
+                continue
+            spent[judgment.author], effort = seconds, self.efforts[judgment.author]
             effort.items += 1
             effort.imported += judgment.imported
             self.revisions[judgment.revision] += 1
-        if any(item.seconds):
-            spent = dict.fromkeys(first, 0.0)
-            for judgment, seconds in zip(item.judgments, item.seconds, strict=True):
-                spent[judgment.author] += seconds
-            for author, seconds in spent.items():
-                if seconds:
-                    self.efforts[author].seconds.append(seconds)
+        for author, seconds in spent.items():
+            if seconds:
+                self.efforts[author].seconds.append(seconds)
         for opinion in item.opinions:
             if not opinion.is_plain:
                 scores = [j for j in item.judgments if j.author == opinion.author and j.stage != "guess"]

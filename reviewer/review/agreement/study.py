@@ -1,7 +1,7 @@
 """Agreement in a study: on independent answers alone, with what was left out and who hurried."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from sys import intern
 
@@ -17,6 +17,7 @@ from reviewer.review.opinions import Opinion
 from reviewer.review.settling import Standing
 from reviewer.review.standings import Standings
 from reviewer.stats.arrays import numbered
+from reviewer.store.database import PAGE
 from reviewer.store.study import Study
 
 
@@ -36,6 +37,7 @@ class IndependentAnswers:
         self._tasks: list[str] = []  # by item
         self._places: list[int] = []
         self._authors: list[str] = []
+        self._sheets: list[Mapping[str, Answer]] = []  # not yet in the columns
         self._columns: dict[str, list[Answer | None]] = {
             criterion.id: [] for criterion in revisions.current.criteria if criterion.type != "text"
         }
@@ -49,16 +51,16 @@ class IndependentAnswers:
             if given := opinion.independent:
                 self._places.append(place)
                 self._authors.append(opinion.author)
-                for name, column in self._columns.items():
-                    answer = given.get(name)
-                    # One string for each option, or a large study would keep millions of copies.
-                    column.append(intern(answer) if type(answer) is str else answer)
+                self._sheets.append(given)
             if not opinion.is_plain:
                 self._left_out.update(self._reasons_left_out(opinion, standing))
+        if len(self._sheets) >= PAGE:
+            self._file_sheets()
         if any(standing.seconds):
             self._add_times(standing)
 
     def agreement(self, full: bool = False) -> Agreement:
+        self._file_sheets()
         item = np.array(self._places, np.intp)
         rater, reviewers = numbered(self._authors, sorted(set(self._authors)))
         columns = {}
@@ -68,6 +70,13 @@ class IndependentAnswers:
         found = agreement_in(self._revisions.current, columns, numbered(self._tasks)[0], reviewers, full)
         suspicions = (*found.suspicions, *hurried_reviewers(self._times))
         return replace(found, suspicions=suspicions, left_out=dict(self._left_out))
+
+    def _file_sheets(self) -> None:
+        """With one string for each option, or a large study would keep millions of copies."""
+        for name, column in self._columns.items():
+            answers = [sheet.get(name) for sheet in self._sheets]
+            column += [intern(answer) if type(answer) is str else answer for answer in answers]
+        self._sheets.clear()
 
     def _reasons_left_out(self, opinion: Opinion, standing: Standing) -> Iterator[str]:
         """One for each answer. One that its author freely revised is not left out, but replaced."""
