@@ -2,7 +2,7 @@
 # Keep the ids a, tie and b: they are how a preference is recognised.
 # To adapt it: reviewer rubric preference > mine.yaml
 name: preference
-version: 1
+version: 2
 instructions: |
   Read the task, then both runs. Prefer the one that does what was asked. If both do, or
   neither does, prefer the one that leaves you less to mend. Length and polish earn nothing by
@@ -14,10 +14,10 @@ criteria:
     options:
       - id: a
         label: A is better
-        help: You can name something that matters and that A does better, on balance.
+        help: On balance, A does better at something that matters.
       - id: tie
         label: Tie
-        help: Equally good or equally bad, or they differ only in matters of taste.
+        help: Equally good or bad, or they differ only in taste.
       - id: b
         label: B is better
-        help: You can name something that matters and that B does better, on balance.
+        help: On balance, B does better at something that matters.
