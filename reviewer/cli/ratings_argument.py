@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from reviewer.cli.printing import prose, warn
+from reviewer.cli.printing import prose
 from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import RatingsTable
 from reviewer.model.text import listed
@@ -54,4 +54,4 @@ def print_table_notes(table: RatingsTable | None, used: str | None = None) -> No
     if ignored := notes.get("ignored_columns"):
         prose(f"{listed(ignored, 20)}.", "Columns ignored: ", dim=True)
         if "independent" in ignored:
-            warn("Every row counts, even where `independent` is false. To leave those out, delete them.")
+            prose("A row counts even where `independent` is false: delete any such row first.", "Note: ")

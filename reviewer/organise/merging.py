@@ -66,6 +66,7 @@ def _merge_one(study: Study, file: Path) -> tuple[Merged, list[Entry]]:
             outdated = len({e.item for e in new if _check_entry(study, revisions, e) < revisions.number})
         except ReviewerError as error:
             raise ReviewerError(error.cause, _ASK_AGAIN, str(file)) from None
+        half_done = packet.assignments.unfinished(label.holder) > 0
     kind = _MAY_BRING[label.role][0]
     # As in `status`, one reviewer's judgments of one item count once, whatever their stages.
     known, fresh = (
@@ -74,9 +75,8 @@ def _merge_one(study: Study, file: Path) -> tuple[Merged, list[Entry]]:
     if new:
         # After a restore from an older backup, the study may not know the person whom it packed for.
         study.enrol(label.holder, label.role)
-        study.log.append(
-            *new, event("merged", {"packet": label.id, "new": len(fresh)}, label.holder, label.role)
-        )
+        data = {"packet": label.id, "new": len(fresh), "half_done": half_done}
+        study.log.append(*new, event("merged", data, label.holder, label.role))
     return Merged(str(file), label.holder, label.role, len(fresh), len(known - fresh), outdated), own
 
 

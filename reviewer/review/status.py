@@ -14,6 +14,7 @@ class ReviewerProgress(NamedTuple):
     total: int
     begun: int  # have answers, but still owe some: a later stage, or a criterion that was amended
     packet: Literal["", "out", "back"]  # their latest one, if they work by packet
+    packet_half_done: bool  # it came back so, and they may have gone on with it
     practice_right: int
     practice_asked: int
 
@@ -58,7 +59,7 @@ def status_of(study: Study) -> Status:
             begun = min(max(judged.get(name, 0) - done, 0), total - done)
             reviewers.append(
                 ReviewerProgress(
-                    name, done, total, begun, _packet_of(study, name), *practice_score(study, name)
+                    name, done, total, begun, *_packet_of(study, name), *practice_score(study, name)
                 )
             )
         return Status(
@@ -73,9 +74,11 @@ def status_of(study: Study) -> Status:
         )
 
 
-def _packet_of(study: Study, name: str) -> Literal["", "out", "back"]:
+def _packet_of(study: Study, name: str) -> tuple[Literal["", "out", "back"], bool]:
     sent = study.log.entries("packed", role="reviewer", author=name)
     if not sent:
-        return ""
-    returned = {entry.data["packet"] for entry in study.log.entries("merged", role="reviewer", author=name)}
-    return "back" if sent[-1].data["packet"] in returned else "out"
+        return "", False
+    merges = [entry.data for entry in study.log.entries("merged", role="reviewer", author=name)]
+    returns = [each for each in merges if each["packet"] == sent[-1].data["packet"]]
+    # Where the record does not say, it may have been.
+    return ("back", returns[-1].get("half_done", True)) if returns else ("out", False)

@@ -233,3 +233,13 @@ def test_the_log_counts_judgments_as_merge_does_whatever_their_stages(cli):
     score("ana.packet", "ana")
     assert "3 new judgments" in cli("merge", study, "ana.packet").out
     assert "ana: 3 judgments" in cli("status", study, "--log").out
+
+
+def test_after_an_amendment_everyone_whose_packet_came_back_finished_needs_only_a_new_one(cli):
+    study = cli.study()
+    for name in ("ana", "bo"):
+        cli("pack", study, "--as", name, "-o", f"{name}.packet")
+        score(f"{name}.packet", name)
+        cli("merge", study, f"{name}.packet")
+    advice = cli("amend", study, write_rubric("second.json", [SOLVES | {"options": ["no", "yes"]}])).out
+    assert "pack s --as ana" in advice and "pack s --as bo" in advice and "merge s FILE" not in advice

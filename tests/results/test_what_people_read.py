@@ -157,6 +157,8 @@ def test_a_criterion_whose_agreement_was_lost_is_named_and_limits_the_claim(cli)
     study = amended_after_the_lock(cli)
     for text in both(cli, study):
         assert "Too few independent answers to measure agreement on tidy." in " ".join(text.split())
+    assert "independent reviewers, though not on tidy" in cli("compare", study, "--full").out
+    assert "without the 24 answers left out" in cli.json("agreement", study)["criteria"]["tidy"]["reading"]
     failed = [fact["text"] for fact in cli.json("compare", study)["claim"]["checked"] if not fact["holds"]]
     assert "Agreement on tidy could not be measured." in failed
 

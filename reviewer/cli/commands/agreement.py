@@ -35,6 +35,6 @@ def command(name: str, rubric_name: str | None, full: bool, as_json: bool) -> No
     if as_json:
         print_json(found.to_json() | table_notes(table))
         return
-    print_agreement(found)
+    print_agreement(found, of_study=table is None)
     print_table_notes(table)
     next_steps(*steps or [(typed("import", "STUDY", name), "bring these answers into a study")])

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from reviewer.review.status import ReviewerProgress, Status
     from reviewer.store.study import Packet, Study
 
+_MOST_NAMED = 4
+
 
 def advice(name: str, study: "Study", status: "Status | None" = None) -> list[tuple[str, str]]:
     from reviewer.review.status import status_of
@@ -21,9 +23,10 @@ def advice(name: str, study: "Study", status: "Status | None" = None) -> list[tu
     behind = sorted(
         (each for each in status.reviewers if each.done < each.total), key=lambda r: r.done - r.total
     )
-    # One step for each way of working, for whoever has most left.
-    ways = {each.packet: each for each in reversed(behind)}.values()
-    steps = [step for each in ways for step in _for_a_reviewer(name, each)]
+    # A packet is the organiser's to make, so each is named; otherwise, whoever has most left stands for all.
+    to_pack = [each for each in behind if each.packet == "back"][:_MOST_NAMED]
+    others = {each.packet: each for each in reversed(behind) if each.packet != "back"}.values()
+    steps = [step for each in (*to_pack, *others) for step in _for_a_reviewer(name, each)]
     if status.open_disputes:
         disputes = count(status.open_disputes, "dispute")
         steps.append((typed("adjudicate", name, "--as", "NAME"), f"rule on {disputes}"))
@@ -45,8 +48,9 @@ def _for_a_reviewer(name: str, reviewer: "ReviewerProgress") -> list[tuple[str, 
         return [(typed("merge", name, "FILE"), f"when {who}'s packet comes back")]
     if reviewer.packet == "back":
         # Answering in two packets at once makes clashes.
+        first = [(typed("merge", name, "FILE"), f"first, if {who} went on with the last packet")]
         return [
-            (typed("merge", name, "FILE"), f"first, if {who} went on with the last packet"),
+            *first * reviewer.packet_half_done,
             (typed("pack", name, "--as", who), f"a new packet; {to_go}"),
         ]
     return [(typed("score", name, "--as", who), to_go)]

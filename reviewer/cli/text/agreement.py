@@ -17,13 +17,14 @@ _MOST_PAIRS = 15
 _MOST_CONFUSIONS = 5
 
 
-def print_agreement(found: Agreement) -> None:
+def print_agreement(found: Agreement, of_study: bool = True) -> None:
     criteria = found.criteria
     if not criteria:
         prose("The rubric has only text criteria, and those have no agreement.")
         return
     answers = sum(each.answers for each in criteria.values())
-    say(f"{count(answers, 'independent answer')} from {count(len(found.reviewers), 'reviewer')}\n", bold=True)
+    noun = "independent answer" if of_study else "answer"
+    say(f"{count(answers, noun)} from {count(len(found.reviewers), 'reviewer')}\n", bold=True)
     rows = [(_cells(name, each), Point(each.alpha, each.alpha_ci)) for name, each in criteria.items()]
     lowest = min((each.alpha_ci or (each.alpha or 0.0,))[0] for each in criteria.values())
     axis = Axis(min(0.0, lowest), 1.0, [(0.0, "0"), (RELIABLE, f"{RELIABLE}")])

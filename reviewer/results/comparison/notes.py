@@ -86,7 +86,7 @@ def _overall(found: Comparison, rubric: Rubric) -> Iterator[str]:
         needed += [each.budget for each in measured if isinstance(each.budget, str)]
         yield (
             f"No overall score for {count(sum(lacking.values()), 'scored run')} ({listed(whose)}): "
-            f"it needs {listed(needed)}. Their other answers count only in the parts."
+            f"it needs {listed(needed)}. Their other answers still count in each criterion's own mean."
         )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from reviewer.model.record import MARKS_IN_WORDS
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer
+from reviewer.model.text import count
 from reviewer.review.agreement.figures import Agreement
 from reviewer.review.agreement.measure import Column, agreement_in
 from reviewer.review.agreement.suspicions import hurried_reviewers
@@ -41,7 +42,7 @@ class IndependentAnswers:
         self._columns: dict[str, list[Answer | None]] = {
             criterion.id: [] for criterion in revisions.current.criteria if criterion.type != "text"
         }
-        self._left_out: Counter[str] = Counter()
+        self._left_out: Counter[tuple[str, str]] = Counter()  # answers, by criterion and reason
         self._times: defaultdict[str, list[float]] = defaultdict(list)
 
     def add(self, standing: Standing) -> None:
@@ -69,7 +70,16 @@ class IndependentAnswers:
             columns[name] = Column(item[given], rater[given], [each for each in answers if each is not None])
         found = agreement_in(self._revisions.current, columns, numbered(self._tasks)[0], reviewers, full)
         suspicions = (*found.suspicions, *hurried_reviewers(self._times))
-        return replace(found, suspicions=suspicions, left_out=dict(self._left_out))
+        by_criterion, by_reason = Counter[str](), Counter[str]()
+        for (name, why), number in self._left_out.items():
+            by_criterion[name] += number
+            by_reason[why] += number
+        criteria = dict(found.criteria)
+        for name, each in found.criteria.items():
+            if each.alpha is None and by_criterion[name]:
+                why = f"{each.reading} That is without the {count(by_criterion[name], 'answer')} left out."
+                criteria[name] = replace(each, reading=why)
+        return replace(found, criteria=criteria, suspicions=suspicions, left_out=dict(by_reason))
 
     def _file_sheets(self) -> None:
         """With one string for each option, or a large study would keep millions of copies."""
@@ -78,7 +88,7 @@ class IndependentAnswers:
             column += [intern(answer) if type(answer) is str else answer for answer in answers]
         self._sheets.clear()
 
-    def _reasons_left_out(self, opinion: Opinion, standing: Standing) -> Iterator[str]:
+    def _reasons_left_out(self, opinion: Opinion, standing: Standing) -> Iterator[tuple[str, str]]:
         """One for each answer. One that its author freely revised is not left out, but replaced."""
         counted = self._columns.keys()
         if opinion.clashing:
@@ -86,16 +96,19 @@ class IndependentAnswers:
             for each in standing.judgments:
                 if each.author == opinion.author and each.stage not in opinion.latest:
                     answers = () if each.id in replaced else counted & each.sheet.answers.keys()
-                    yield from ("in a clash that the reviewer has yet to settle" for _ in answers)
+                    yield from ((name, "in a clash that the reviewer has yet to settle") for name in answers)
         for judgment in opinion.latest.values():
             for name in counted & judgment.sheet.answers.keys() if judgment.stage != "guess" else ():
                 if judgment.revision < self._revisions.since[name]:
-                    yield "given before the criterion was amended"
+                    yield name, "given before the criterion was amended"
                 elif opinion.closed_by and name not in opinion.independent:
-                    yield "on an item that the reviewer flagged as broken or a conflict"
+                    yield name, "on an item that the reviewer flagged as broken or a conflict"
                 elif opinion.independent.get(name) != judgment.sheet.answers[name]:
-                    yield next(
-                        (why for mark, why in MARKS_IN_WORDS.items() if mark in judgment.marks), "revised"
+                    yield (
+                        name,
+                        next(
+                            (why for mark, why in MARKS_IN_WORDS.items() if mark in judgment.marks), "revised"
+                        ),
                     )
 
     def _add_times(self, standing: Standing) -> None:

@@ -58,11 +58,12 @@ def _checked_reviews(grounds: Grounds) -> Iterator[Fact]:
         yield Fact("suite", False, "The answers are model-labelled.", "Compare on people's answers.")
         return
     criteria = grounds.agreement.criteria
-    alone = count(grounds.single_items, "item")
+    alone, unmeasured = count(grounds.single_items, "item"), listed(grounds.unmeasured_criteria)
+    exception = f", though not on {unmeasured}" * bool(unmeasured)
     yield fact(
         "suite",
         not grounds.single_items and grounds.agreement.reviewers,
-        "Every reviewed item has two or more independent reviewers.",
+        f"Every reviewed item has two or more independent reviewers{exception}.",
         f"Fewer than two reviewers scored {alone if grounds.single_items else 'any item'} independently.",
         "Have two reviewers score every item independently.",
     )
@@ -75,7 +76,7 @@ def _checked_reviews(grounds: Grounds) -> Iterator[Fact]:
             f"Alpha is below {TENTATIVE} on {weak}.",
             f"Reach an alpha of {TENTATIVE} on {weak}: clearer options and practice items help.",
         )
-    if unmeasured := listed(grounds.unmeasured_criteria):
+    if unmeasured:
         remedy = f"Have two reviewers answer {unmeasured} independently."
         yield Fact("suite", False, f"Agreement on {unmeasured} could not be measured.", remedy)
     if not grounds.is_study:

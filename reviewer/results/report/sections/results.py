@@ -67,7 +67,8 @@ def parts(found: Comparison) -> Iterator[Table]:
         for system, values in zip(systems, zip(*means.values(), strict=True), strict=True)
     )
     note = (
-        "The parts of the overall score with their weights, each scaled from 0 to 1. "
+        "The parts of the overall score with their weights, each scaled from 0 to 1, over the runs "
+        "that have an overall score. "
         "An empty run, or one with a critical failure, scores 0 overall."
     )
     yield table(["Parts", *labels], rows, note)
