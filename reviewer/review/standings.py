@@ -51,7 +51,7 @@ class Standings:
                 )
 
     def in_gist(self) -> Iterator[Standing]:
-        """For counting, several times as fast: items that were answered alike are worked out once.
+        """Quicker, for counting: items that were answered alike are worked out once.
 
         They then share their parts, and their judgments are gists, without ids, notes or times:
         change nothing in them, and use plain iteration for whatever quotes a judgment.
