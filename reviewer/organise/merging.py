@@ -8,7 +8,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.record import Judgment, Ruling
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer
-from reviewer.review.progress import update_progress
+from reviewer.review.progress import own_slots, update_progress
 from reviewer.review.queue import refresh_disputes
 from reviewer.review.standings import Standings
 from reviewer.store.database import is_database, pages
@@ -43,7 +43,9 @@ def merge(study: Study, files: Sequence[Path]) -> tuple[list[Merged], list[Clash
             results.append(result)
             judged |= {(entry.author, entry.item) for entry in entries if entry.kind == "judgment"}
             touched |= {entry.item for entry in entries if entry.kind in ("judgment", "ruling")}
-        update_progress(study, filter(None, (study.assignments.get(*each) for each in sorted(judged))))
+        update_progress(
+            study, (slot for page in pages(sorted(judged)) for slot in own_slots(study, page).values())
+        )
         if any(result.new for result in results):
             refresh_disputes(study)
         return results, sorted(_clashes(study, touched, judged))
@@ -102,20 +104,19 @@ def _own_entries(study: Study, packet: Study, label: Packet) -> tuple[list[Entry
     """What the holder said, and how much of that is new. A packet speaks for nobody else."""
     own, new = [], []
     for page in pages(entry for _, entry, _ in packet.log.walk()):
-        known = study.log.find([entry.id for entry in page])
+        on_record = study.log.find([entry.id for entry in page])
         for entry in page:
-            if entry.kind in _MAY_BRING[label.role] and (entry.author, entry.role) == (
-                label.holder,
-                label.role,
-            ):
-                own.append(entry)
-                if entry.id not in known:
-                    new.append(entry)
-                elif known[entry.id] != entry:
+            known = on_record.get(entry.id)
+            is_holders = (entry.author, entry.role) == (label.holder, label.role)
+            if is_holders and entry.kind in _MAY_BRING[label.role]:
+                if known not in (None, entry):
                     raise ReviewerError(
                         f"its {entry.kind} on {entry.item} differs from the one on the record"
                     )
-            elif entry.kind in ("judgment", "ruling") and entry.id not in known:
+                own.append(entry)
+                if known is None:
+                    new.append(entry)
+            elif entry.kind in ("judgment", "ruling") and known is None:
                 raise ReviewerError(f"it holds a {entry.kind} on {entry.item} that is not {label.holder}'s")
     return own, new
 

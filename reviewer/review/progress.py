@@ -12,7 +12,7 @@ from reviewer.store.entries import event
 from reviewer.store.study import Study
 
 
-def items_by_author(wanted: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+def _items_by_author(wanted: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     items = defaultdict(list)
     for author, code in wanted:
         items[author].append(code)
@@ -24,10 +24,19 @@ def own_judgments(
 ) -> defaultdict[tuple[str, str], list[Judgment]]:
     """By author and item, for each such pair that is wanted."""
     found = defaultdict(list)
-    for author, codes in items_by_author(wanted).items():
+    for author, codes in _items_by_author(wanted).items():
         for judgment in study.log.judgments_on(codes, role, author=author):
             found[author, judgment.item].append(judgment)
     return found
+
+
+def own_slots(study: Study, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Slot]:
+    """By reviewer and item, for each wanted pair that is assigned."""
+    return {
+        (reviewer, slot.item): slot
+        for reviewer, codes in _items_by_author(wanted).items()
+        for slot in study.assignments.on(codes, reviewer)
+    }
 
 
 def due_from(opinion: Opinion, guess: bool) -> Stage | None:

@@ -1,13 +1,13 @@
 """Putting a judgment on the record. Reads no answers but its author's own."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import ItemHead, Stage
 from reviewer.model.record import Judgment, Mark, Role, Sheet
 from reviewer.review.opinions import opinion_of, unsuperseded
-from reviewer.review.progress import is_locked, items_by_author, own_judgments, record_opening, store_progress
+from reviewer.review.progress import is_locked, own_judgments, own_slots, record_opening, store_progress
 from reviewer.store.assignments import Slot
 from reviewer.store.entries import Entry, judgment_entry, new_id, now
 from reviewer.store.log import by_item
@@ -45,7 +45,7 @@ def record_judgments(
     with study.transaction():
         revisions, at = study.revisions, now()
         earlier = own_judgments(study, role, wanted)
-        slots = _slots(study, wanted) if role == "reviewer" else {}
+        slots = own_slots(study, wanted) if role == "reviewer" else {}
         sights = by_item(study.log.entries_on([code for _, code in wanted], "sight"))
         for_all: list[Mark] = ["after-unblinding"] if study.unblinded else []
         entries, advanced = [], []
@@ -85,14 +85,6 @@ def record_judgments(
                 advanced.append((slot, opinion_of(author, [*own, judgment], revisions)))
         study.log.append(*entries)
         store_progress(study, advanced)
-
-
-def _slots(study: Study, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Slot]:
-    return {
-        (author, slot.item): slot
-        for author, codes in items_by_author(wanted).items()
-        for slot in study.assignments.on(codes, author)
-    }
 
 
 def _influences(

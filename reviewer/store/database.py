@@ -71,7 +71,7 @@ class Database:
         # The default rollback journal stays: under WAL a study could not be copied as one file.
         for setting in ("synchronous=FULL", "foreign_keys=ON", "trusted_schema=OFF", "secure_delete=ON"):
             self.run(f"PRAGMA {setting}")
-        self.run(f"PRAGMA cache_size=-{_CACHE_KB}")
+        self._set_cache(_CACHE_KB)
 
     @classmethod
     def create(cls, path: Path, mode: int = 0o666) -> "Database":
@@ -134,15 +134,15 @@ class Database:
     def set_page_size(self, size: int) -> None:
         """Of a file that is still empty. The cache is counted in pages, so it is set again."""
         self.run(f"PRAGMA page_size={size}")
-        self.run(f"PRAGMA cache_size=-{_CACHE_KB}")
+        self._set_cache(_CACHE_KB)
 
     def stay_small(self) -> None:
         """For a session of hours, which reads each page about once."""
-        self.run(f"PRAGMA cache_size=-{_SMALL_CACHE_KB}")
+        self._set_cache(_SMALL_CACHE_KB)
 
     def make_room(self) -> None:
         """For a pass that jumps about a whole table. The memory is taken only as pages are read."""
-        self.run(f"PRAGMA cache_size=-{_LARGE_CACHE_KB}")
+        self._set_cache(_LARGE_CACHE_KB)
 
     def sort_rows(self, table: str, order: str) -> None:
         """Rewrite a table, inside a transaction, so that where a row lies does not say when it came."""
@@ -182,6 +182,9 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self.connection.close()
+
+    def _set_cache(self, kilobytes: int) -> None:
+        self.run(f"PRAGMA cache_size=-{kilobytes}")
 
     def _explain(self, fault: Exception) -> StorageError:
         if isinstance(fault, sqlite3.ProgrammingError):

@@ -64,9 +64,6 @@ class Log:
     ) -> list[Judgment]:
         return judgments_from(self._rows("judgment", {"role": role, "author": author, "item": item}))
 
-    def rulings(self, *, item: str | None = None) -> list[Ruling]:
-        return list(map(ruling_from, self._rows("ruling", {"item": item})))
-
     def entries_on(self, items: Sequence[str], kind: Kind, *, length: int = _ALL) -> list[Entry]:
         return list(map(Entry._make, self._rows_on(items, kind, {}, length)))
 

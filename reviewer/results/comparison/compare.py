@@ -16,7 +16,7 @@ from reviewer.results.comparison.criteria import criterion_measure
 from reviewer.results.comparison.evidence import Evidence, ScoredRun
 from reviewer.results.comparison.figures import Comparison, Design, Measure, Part, headline_of
 from reviewer.results.comparison.finding import finding
-from reviewer.results.comparison.from_study import Gathered
+from reviewer.results.comparison.from_study import StudyEvidence
 from reviewer.results.comparison.from_table import table_evidence, table_grounds
 from reviewer.results.comparison.notes import notes
 from reviewer.results.comparison.overall import overall_of, weighted_criteria
@@ -36,7 +36,7 @@ def compare_study(study: Study, key: Key, by: str | None = None, judge: str | No
     judge = None if judge is None else known_judge(study, judge)
 
     def read(study: Study) -> tuple[Evidence, Grounds]:
-        gathered = Gathered(Dataset(study, key, judge))
+        gathered = StudyEvidence(Dataset(study, key, judge))
         return gathered.evidence(), gathered.grounds(study, key)
 
     return compare(*study.at_one_moment(read), by)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import cached_property
 
 from reviewer.key.gaps import read_gaps
 from reviewer.key.identity import Identity
@@ -14,12 +15,13 @@ from reviewer.results.comparison.evidence import Evidence, ScoredPair, ScoredRun
 from reviewer.results.comparison.guesses import Guess, guesses, guesses_in
 from reviewer.results.dataset import Dataset
 from reviewer.results.run_fields import RunFields
+from reviewer.review.agreement.figures import Agreement
 from reviewer.review.agreement.study import IndependentAnswers
 from reviewer.review.settling import Standing
 from reviewer.store.study import Study
 
 
-class Gathered:
+class StudyEvidence:
     """`also` is given each item too, which saves its owner a pass."""
 
     def __init__(self, dataset: Dataset, also: Callable[[Standing], None] | None = None) -> None:
@@ -30,7 +32,7 @@ class Gathered:
         self._guesses: list[Guess] = []
         self._counts: Counter[str] = Counter()  # of items, by their names in Grounds
         preferences = [criterion for criterion in dataset.rubric.criteria if criterion.is_preference]
-        independent = IndependentAnswers(dataset.standings.revisions)
+        self._independent = IndependentAnswers(dataset.standings.revisions)
         for item, runs in dataset.in_gist():
             if dataset.pairs:
                 self._pairs.append((runs, {each.id: _votes(each, item) for each in preferences}))
@@ -41,10 +43,13 @@ class Gathered:
                 self._count_loose_ends(item)
             if dataset.guessed:
                 self._guesses += guesses_in(item, runs)
-            independent.add(item)
+            self._independent.add(item)
             if also:
                 also(item)
-        self.agreement = independent.agreement()
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        return self._independent.agreement()
 
     def evidence(self) -> Evidence:
         dataset = self._dataset

@@ -8,7 +8,7 @@ from reviewer.key.key import Key
 from reviewer.results.calibration.figures import Calibration
 from reviewer.results.comparison.compare import compare
 from reviewer.results.comparison.figures import Comparison
-from reviewer.results.comparison.from_study import Gathered
+from reviewer.results.comparison.from_study import StudyEvidence
 from reviewer.results.dataset import Dataset, require_unblinded
 from reviewer.results.publishing.redaction import Redactor
 from reviewer.results.report.tally import Tally
@@ -55,7 +55,7 @@ def gather(study: Study, key: Key | None, extras: Collection[Extra], by: str | N
         require_unblinded(study)
     dataset, tally, unblinded = Dataset(study, key), Tally(), None
     if key:
-        gathered = Gathered(dataset, also=tally.add)
+        gathered = StudyEvidence(dataset, also=tally.add)
         agreement, grounds = gathered.agreement, gathered.grounds(study, key)
         comparison = compare(gathered.evidence(), grounds, by)
         unblinded = Unblinded(key, comparison, grounds.audit, study.latest_data("unblinded"))

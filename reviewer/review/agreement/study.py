@@ -104,12 +104,8 @@ class IndependentAnswers:
                 elif opinion.closed_by and name not in opinion.independent:
                     yield name, "on an item that the reviewer flagged as broken or a conflict"
                 elif opinion.independent.get(name) != judgment.sheet.answers[name]:
-                    yield (
-                        name,
-                        next(
-                            (why for mark, why in MARKS_IN_WORDS.items() if mark in judgment.marks), "revised"
-                        ),
-                    )
+                    reasons = (why for mark, why in MARKS_IN_WORDS.items() if mark in judgment.marks)
+                    yield name, next(reasons, "revised")
 
     def _add_times(self, standing: Standing) -> None:
         """Imported answers have no times, and flagging an item is rightly quick."""
