@@ -168,7 +168,7 @@ class Panel:
             ]
             return ", ".join(f"{each.id} {each.describe(answer)}" for each, answer in given) or "no answer"
 
-        return " ".join(f"({number}) {said(sheet)}." for number, sheet in enumerate(self.work.clashing, 1))
+        return f"One has {'; another has '.join(map(said, self.work.clashing))}."
 
     def _notes(self, width: int) -> list[Line]:
         notes = [self.sheet.notes.get("", "")]
