@@ -1,1 +1,1 @@
-"""One file to send round: sections of plain blocks, drawn as HTML or as Markdown."""
+"""One file to send round: chapters of plain blocks, drawn as HTML or as Markdown."""

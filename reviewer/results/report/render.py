@@ -13,7 +13,7 @@ from reviewer.blinding.masks.secrets import mask_secrets
 from reviewer.model.blocks import Axis, Block, Mark
 from reviewer.model.text import visible
 
-Form = Literal["html", "md"]
+ReportFormat = Literal["html", "md"]
 
 # `_` inside a word is no emphasis, and names read better without a backslash in them.
 _MARKUP = re.compile(
@@ -43,12 +43,12 @@ class Report:
     chapters: Sequence[Chapter]
 
 
-def render(report: Report, form: Form) -> str:
+def render(report: Report, form: ReportFormat) -> str:
     return _template(form).render(report=report)
 
 
 @cache
-def _template(form: Form) -> Template:
+def _template(form: ReportFormat) -> Template:
     environment = Environment(
         loader=PackageLoader("reviewer.results.report"),
         autoescape=form == "html",

@@ -10,9 +10,7 @@ from reviewer.model.numbers import moment
 from reviewer.model.text import listed
 from reviewer.results.agreement_blocks import agreement_blocks
 from reviewer.results.publishing.destination import check_file, write_file
-from reviewer.results.report.facts import Extra, Facts, gather
-from reviewer.results.report.render import Chapter, Form, Report, render
-from reviewer.results.report.sections import (
+from reviewer.results.report.chapters import (
     appendix,
     blind,
     corrections,
@@ -24,6 +22,8 @@ from reviewer.results.report.sections import (
     reviews,
     runs,
 )
+from reviewer.results.report.facts import Extra, Facts, gather
+from reviewer.results.report.render import Chapter, Report, ReportFormat, render
 from reviewer.store.entries import now
 from reviewer.store.study import Study
 from reviewer.version import __version__
@@ -34,7 +34,7 @@ _LEFT_OUT: dict[Extra, str] = {
     "notes": "notes",
     "names": "reviewers' names",
 }
-_FORMS: dict[str, Form] = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md"}
+_FORMS: dict[str, ReportFormat] = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md"}
 
 
 def write_report(
@@ -80,24 +80,21 @@ def _compose(study: Study, key: Key | None, extras: Collection[Extra], by: str |
 
 
 def _chapters(facts: Facts) -> Iterator[tuple[str, str, Iterable[Block]]]:
-    opened = facts.unblinded
-    if opened:
-        yield "results", "Results", results.results(facts, opened)
-        yield "why", "Where it loses", results.losses(facts, opened)
-        yield "claim", "What may be claimed", results.claim(facts, opened)
-    yield (
-        "runs",
-        "What became of every run",
-        runs.runs(facts, opened) if opened else runs.runs_while_blind(facts),
-    )
+    unblinded = facts.unblinded
+    if unblinded:
+        yield "results", "Results", results.results(facts, unblinded)
+        yield "why", f"Where {unblinded.explanation.system} loses", results.losses(facts, unblinded)
+        yield "claim", "What may be claimed", results.claim(facts, unblinded)
+    fates = runs.runs(facts, unblinded) if unblinded else runs.runs_while_blind(facts)
+    yield "runs", "What became of every run", fates
     yield "agreement", "Agreement", agreement_blocks(facts.agreement, facts.redactor.person)
     yield "disputes", "Disputes and rulings", reviews.disputes(facts)
     yield "corrections", "Corrections", corrections.corrections(facts)
-    yield "blind", "The blind", blind.blind(facts, opened) if opened else blind.blind_while_blind(facts)
+    yield "blind", "The blind", blind.blind(facts, unblinded) if unblinded else blind.blind_while_blind(facts)
     yield "judges", "Model judges" if facts.study.people("judge") else "Accuracy", judges.judges(facts)
     yield "reviewers", "Reviewers and their time", reviews.reviewers(facts)
     yield "rubric", "Rubric", record.rubric(facts)
-    if opened:
-        yield "methods", "Methods", methods.methods(facts, opened)
+    if unblinded:
+        yield "methods", "Methods", methods.methods(facts, unblinded)
     yield "record", "Hashes and versions", record.record(facts)
     yield "items", "Items", appendix.appendix(facts)

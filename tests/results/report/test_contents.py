@@ -134,7 +134,7 @@ def test_a_blind_study_gets_an_interim_report_without_its_key(cli):
     head = cli.json("status", study)["head"]
     page = report(cli, study, "html", *(f"--include={extra}" for extra in PRIVATE))
     assert not leaking(page, *SYSTEMS)
-    assert not lacking(page, "interim report", "20 of 20 assignments", "Krippendorff", "lenient-model", head)
+    assert not lacking(page, "interim report", "20 of 20 judgments", "Krippendorff", "lenient-model", head)
     assert cli.json("status", study)["head"] == head
     assert "still blind" in cli("report", study, "-o", "r.md", "--by", "size", status=2).err
 
@@ -216,6 +216,28 @@ def test_a_pair_study_reports_wins_and_sides(cli):
     assert int(counts["Scored"]) + int(counts["In dispute"]) == 5
     assert (counts["Runs"], counts["Unopposed"], counts["Unpaired"]) == ("7", "1", "1")
     assert not lacking(page, "Wins", "on the left won 10 of 10 times", "in pairs", "Change a", "Change b")
+
+
+def test_a_task_s_own_points_are_counted_and_a_question_s_condition_is_given(cli):
+    points = {"id": "points", "type": "checklist", "options_from": "rubric", "when": {"solves": ["no"]}}
+    tasks = write_runs("tasks.jsonl", [{"task": "t0", "rubric": ["Adds up", "Is short"]}])
+    cli.study("--tasks", tasks, runs=some_runs(1), criteria=(SOLVES, points), reviewers="ana")
+    cli.rate("s", [(RUN, "ana", "solves", "no"), (RUN, "ana", "points", "1")])
+    page = report(cli, "s", "md", "--include", "code")
+    assert not lacking(
+        page, "1 of 2 points, single", "own points, asked at the product stage if solves is no"
+    )
+    assert not leaking(page, "Adds up")
+
+
+def test_the_methods_say_that_rulings_are_left_out_under_partial_overlap(cli):
+    study = cli.study("--overlap", 0.5, runs=some_runs(2))
+    for name, answer in (("ana", "yes"), ("bo", "no")):
+        score(study, name, lambda _, answer=answer: Sheet({"solves": answer}))
+    rulings = [(each["item"], "dee", "solves", "no", "why") for each in cli.json("queue", study)]
+    cli.rate(study, rulings, "--role", "adjudicator")
+    cli("unblind", study)
+    assert "the main result leaves those rulings out" in report(cli, study).text
 
 
 def test_records_that_share_no_task_are_described_and_not_ranked(cli):

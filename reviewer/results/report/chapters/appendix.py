@@ -19,7 +19,7 @@ def appendix(facts: Facts) -> Iterator[Block]:
     if not {"notes", "prompts", "code"} & {*extras}:
         return
     said = Statements(study.revisions, facts.redactor, facts.unblinded is not None, study.design.pairs)
-    # Where not all fit, those that people argued over are the ones worth reading.
+    # Where not all fit, the disputed ones are the most worth reading.
     argued, standings = facts.tally.ruled | facts.tally.disputed, facts.dataset.standings
     shown = 0
     for item in standings.among(sorted(standings.items, key=lambda item: item.code not in argued)):
@@ -36,26 +36,23 @@ def appendix(facts: Facts) -> Iterator[Block]:
             )
             return
         shown += 1
-        yield Fold(
-            item.item.code, _whose(facts.dataset.runs_of(item.item.code)), [_finals(item, facts), *blocks]
-        )
+        yield Fold(item.item.code, _whose(facts.dataset.runs_of(item.item.code)), [_finals(item), *blocks])
 
 
 def _whose(runs: Sequence[Identity]) -> str:
-    return (
-        " and ".join(f"{side}: {run.system}" for side, run in zip("ab", runs, strict=True))
-        if len(runs) == 2
-        else "".join(run.system for run in runs)
-    )
+    sides = ("a: ", "b: ") if len(runs) == 2 else ("",)
+    return " and ".join(side + run.system for side, run in zip(sides, runs, strict=False))
 
 
-def _finals(item: Standing, facts: Facts) -> Terms:
+def _finals(item: Standing) -> Terms:
     entries = []
-    for criterion in facts.dataset.rubric.criteria:
-        final = item.finals[criterion.id]
-        if criterion.type != "text":
-            answer = "" if final.answer is None else f"{criterion.describe(final.answer)}, "
-            entries.append((criterion.id, f"{answer}{final.basis}"))
+    for name, criterion in item.criteria.items():
+        answer, _, basis, _ = item.finals[name]
+        if criterion.options_from and isinstance(answer, list):
+            # Counted and not quoted, since a task's points are part of its prompt.
+            entries.append((name, f"{len(answer)} of {count(len(criterion.options), 'point')}, {basis}"))
+        elif criterion.type != "text":
+            entries.append((name, basis if answer is None else f"{criterion.describe(answer)}, {basis}"))
     return Terms(entries)
 
 

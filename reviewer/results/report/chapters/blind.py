@@ -38,12 +38,12 @@ def blind_while_blind(facts: Facts) -> Iterator[Block]:
 
 def early_unblinding(facts: Facts, unblinded: Unblinded) -> str:
     event = unblinded.event
-    left = {"assignment": event.get("open_assignments", 0), "dispute": event.get("open_disputes", 0)}
+    left = {"judgment": event.get("open_assignments", 0), "dispute": event.get("open_disputes", 0)}
     if not any(left.values()):
         return ""
     still = listed(count(number, noun) for noun, number in left.items() if number)
     return (
-        f"The study was unblinded early, on {moment(event.get('at', ''))}, with {still} open. "
+        f"The study was unblinded early, on {moment(event.get('at', ''))}, with {still} to go. "
         f"The reason given: “{facts.redactor.text(event.get('early', ''))}”."
     )
 

@@ -25,19 +25,15 @@ def rubric(facts: Facts) -> Iterator[Block]:
         yield Paragraph(facts.redactor.text(" ".join(found.instructions.split())), "quote")
     for criterion in found.criteria:
         options = [(option.label, _about(option)) for option in criterion.options]
-        blocks: list[Block] = [
-            Paragraph(criterion.help),
-            Terms(options),
-            Paragraph(_rules(criterion), "note"),
-        ]
-        yield Fold(criterion.question, criterion.id, blocks)
+        rules = Paragraph(_rules(criterion), "note")
+        yield Fold(criterion.question, criterion.id, [Paragraph(criterion.help), Terms(options), rules])
     yield Bullets(
         [
             f"{m.id} is measured as max(0, 1 − {m.field} ÷ {m.budget}), with weight {m.weight:g}."
             for m in found.measured
         ]
     )
-    if changes := list(amendments(facts)):
+    if changes := list(_amendments(facts)):
         yield Heading("Amendments")
         yield Bullets(changes)
 
@@ -49,19 +45,20 @@ def _about(option: Option) -> str:
 
 
 def _rules(criterion: Criterion) -> str:
-    kind = (
-        f"A number from {criterion.min:g} to {criterion.max:g}"
-        if criterion.type == "number"
-        else f"A {criterion.type}"
-    )
-    rules = [f"{kind}, asked at the {criterion.stage} stage"]
+    kind = f"A {criterion.type}"
+    if criterion.type == "number":
+        kind += f" from {criterion.min:g} to {criterion.max:g}"
+    elif criterion.options_from:
+        kind += " of each task's own points"
+    conditions = listed(f"{name} is {' or '.join(sorted(options))}" for name, options in criterion.when)
+    rules = [f"{kind}, asked at the {criterion.stage} stage" + f" if {conditions}" * bool(conditions)]
     if criterion.type != "text":
         apart = f"a gap of more than {criterion.tolerance:g}" if criterion.tolerance else "any difference"
         rules += [f"weight {criterion.weight:g}", f"{apart} between reviewers is a dispute"]
     return "; ".join(rules + ["optional"] * criterion.optional) + "."
 
 
-def amendments(facts: Facts) -> Iterator[str]:
+def _amendments(facts: Facts) -> Iterator[str]:
     log, revisions = facts.study.log, facts.study.revisions
     last = log.latest("rubric", "unblinded")
     unblinded_at = (

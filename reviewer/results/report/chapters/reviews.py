@@ -49,12 +49,8 @@ def disputes(facts: Facts) -> Iterator[Block]:
             f"{count(len(tally.adjudicators), 'adjudicator')} made "
             f"{count(tally.rulings['in-force'], 'ruling')} on {count(len(tally.ruled), 'item')}."
         )
-    still = (
-        f"Still in dispute: {count(len(tally.disputed), 'item')}."
-        if tally.disputed
-        else "No dispute is open."
-    )
-    yield Paragraph(f"{ruled} {still}")
+    still = f"Still in dispute: {count(len(tally.disputed), 'item')}."
+    yield Paragraph(f"{ruled} {still if tally.disputed else 'No dispute is open.'}")
     by_criterion = {
         criterion.id: Counter([bases[place] for bases in tally.bases.values()])
         for place, criterion in enumerate(facts.dataset.rubric.criteria)
@@ -62,28 +58,17 @@ def disputes(facts: Facts) -> Iterator[Block]:
     }
     shown = [basis for basis in _BASES if any(items[basis] for items in by_criterion.values())]
     rows = (Row([name, *(whole(items[basis]) for basis in shown)]) for name, items in by_criterion.items())
-    yield table(
-        ["Criterion", *(_BASES[basis] for basis in shown)],
-        rows,
-        "Items, by how the final answer was reached.",
-    )
-    yield Bullets(
-        [
-            *(
-                f"{count(tally.rulings[k], 'ruling')} {text}."
-                for k, text in _RULINGS.items()
-                if tally.rulings[k]
-            ),
-            *(f"{count(tally.flags[k], 'flag')} {text}." for k, text in _FLAGS.items() if tally.flags[k]),
-            *(
-                f"{count(tally.marks[k], 'judgment')} {text}: kept, marked, and left out of agreement."
-                for k, text in MARKS_IN_WORDS.items()
-                if tally.marks[k]
-            ),
-            *[f"{count(tally.revised, 'judgment')} revised; the record keeps every version."]
-            * bool(tally.revised),
-        ]
-    )
+    note = "Items, by how the final answer was reached."
+    yield table(["Criterion", *(_BASES[basis] for basis in shown)], rows, note)
+    lines = []
+    for noun, numbers, kinds in (("ruling", tally.rulings, _RULINGS), ("flag", tally.flags, _FLAGS)):
+        lines += [f"{count(numbers[kind], noun)} {text}." for kind, text in kinds.items() if numbers[kind]]
+    for mark, text in MARKS_IN_WORDS.items():
+        if number := tally.marks[mark]:
+            lines.append(f"{count(number, 'judgment')} {text}: kept, marked, and left out of agreement.")
+    if tally.revised:
+        lines.append(f"{count(tally.revised, 'judgment')} revised; the record keeps every version.")
+    yield Bullets(lines)
 
 
 def reviewers(facts: Facts) -> Iterator[Block]:

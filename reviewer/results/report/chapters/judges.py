@@ -3,13 +3,7 @@
 from collections.abc import Iterator
 
 from reviewer.judges.record import definition_of
-from reviewer.model.blocks import (
-    Block,
-    Bullets,
-    Fold,
-    Heading,
-    Paragraph,
-)
+from reviewer.model.blocks import Block, Bullets, Fold, Heading, Paragraph
 from reviewer.model.text import count, listed
 from reviewer.results.calibration.blocks import calibration_blocks
 from reviewer.results.comparison.blocks import headline_blocks
@@ -25,7 +19,7 @@ def judges(facts: Facts) -> Iterator[Block]:
         scored = listed((f"{name} ({count(items, 'item')})" for name, items in sorted(answered.items())), 20)
         yield Paragraph(
             f"Model-labelled answers came from {scored}. They are never pooled with people's, "
-            "and move no figure outside this section."
+            "and move no figure outside this chapter."
         )
     if answered and not facts.calibrations:
         reference = (

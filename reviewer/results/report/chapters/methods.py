@@ -77,16 +77,14 @@ def _settling(facts: Facts, unblinded: Unblinded) -> Iterator[str]:
             "Krippendorff's alpha on independent answers, with 95% jackknife intervals over tasks, "
             f"was {listed(alphas, 12)}."
         )
-    if alphas and (
-        undefined := [name for name, each in facts.agreement.criteria.items() if each.alpha is None]
-    ):
-        yield f"It was undefined for {listed(undefined, 12)}."
+        if undefined := [name for name, each in facts.agreement.criteria.items() if each.alpha is None]:
+            yield f"It was undefined for {listed(undefined, 12)}."
     if tally.ruled:
         consensus = tally.rulings["consensus"]
-        own = f", {count(consensus, 'ruling')} being made by someone who had also scored the item" * bool(
-            consensus
-        )
-        yield f"Disputes on {count(len(tally.ruled), 'item')} were settled by adjudication{own}."
+        own = f", {count(consensus, 'ruling')} being made by someone who had also scored the item"
+        yield f"Disputes on {count(len(tally.ruled), 'item')} went to adjudication{own if consensus else ''}."
+        if any(each.with_rulings for each in unblinded.comparison.criteria.values()):
+            yield "As only some tasks could be disputed, the main result leaves those rulings out."
     if tally.disputed:
         yield f"Disputes on {count(len(tally.disputed), 'item')} stayed open, and count at their mean."
     if late := tally.after_unblinding:

@@ -10,15 +10,15 @@ from reviewer.results.comparison.finding import why_removed
 from reviewer.results.comparison.notes import simulation_note
 from reviewer.results.explanation.blocks import tally_in_words
 from reviewer.results.explanation.explain import Explanation
+from reviewer.results.report.chapters.blind import early_unblinding
 from reviewer.results.report.facts import Facts
-from reviewer.results.report.sections.blind import early_unblinding
 
 _MOST_NAMED = 3
 _REACH: dict[ClaimLevel, str] = {
     "uncontrolled": "The systems are not shown to have run under the same conditions, so this is no ranking.",
-    "illustrative": "It says what happened in these runs. It does not show that the same would happen again.",
-    "suite": "It should repeat on these tasks, with these versions. Other work may give another result.",
-    "bounded": "It should hold for the kind of work that the study declared, and no further.",
+    "illustrative": "The study shows what happened in these runs, and not that it would happen again.",
+    "suite": "The result should repeat on these tasks, with these versions. Other work may give another.",
+    "bounded": "The result should hold for the kind of work that the study declared, and no further.",
 }
 
 
@@ -41,7 +41,7 @@ def _progress(facts: Facts) -> str:
     disputes = count(len(facts.tally.disputed), "item") if facts.tally.disputed else "nothing"
     return (
         "The study is still blind, so this report names no system and compares none. "
-        f"Done so far: {total - left:,} of {count(total, 'assignment')}, with {disputes} in dispute."
+        f"Done so far: {total - left:,} of {count(total, 'judgment')}, with {disputes} in dispute."
     )
 
 
@@ -82,12 +82,7 @@ def summary(facts: Facts) -> Iterator[Block]:
             where = f"Where {explained.system} falls behind {explained.versus}"
             yield Heading(where if is_clear else f"{where}, which may be luck")
             yield Bullets(losses)
-        trust = [
-            _REACH[found.claim.level],
-            found.finding,
-            *filter(None, [_agreement(facts)]),
-            *trust,
-        ]
+        trust = [found.finding, _REACH[found.claim.level], _agreement(facts), *trust]
     if trust:
         yield Heading("How far to trust it")
         yield Bullets(trust)
@@ -124,17 +119,17 @@ def _absent_runs(found: Comparison) -> str:
 
 def _cautions(facts: Facts) -> Iterator[str]:
     """What would change how a reader takes the finding must not be left for page six."""
-    tally, opened = facts.tally, facts.unblinded
-    if opened:
-        yield from opened.comparison.notes
-        if not opened.key.is_current:
+    tally, unblinded = facts.tally, facts.unblinded
+    if unblinded:
+        yield from unblinded.comparison.notes
+        if not unblinded.key.is_current:
             yield "The key is an older or edited copy, so its audit and protocol may be out of date."
-        if opened.comparison.headline and (absent := _absent_runs(opened.comparison)):
+        if unblinded.comparison.headline and (absent := _absent_runs(unblinded.comparison)):
             yield f"Results are shown both with and without {absent} counted as worst."
-        yield from filter(None, [early_unblinding(facts, opened)])
-        if leaking := [stage for stage, found in opened.audited.items() if found["leak"]]:
+        yield from filter(None, [early_unblinding(facts, unblinded)])
+        if leaking := [stage for stage, found in unblinded.audited.items() if found["leak"]]:
             yield f"The audit could tell systems apart at the {listed(leaking)} stage, and so may reviewers."
-        if (guesses := opened.comparison.guesses) and guesses.guessable:
+        if (guesses := unblinded.comparison.guesses) and guesses.guessable:
             yield guesses.finding
     if retractions := facts.study.log.count("retracted"):
         yield f"The record has {count(retractions, 'retraction')}, listed under “Corrections”."

@@ -8,8 +8,8 @@ from reviewer.key.identity import runs_left_out
 from reviewer.model.blocks import MOST_ROWS, Block, Bullets, Paragraph, Row, Table, table
 from reviewer.model.numbers import whole
 from reviewer.model.text import count, listed
+from reviewer.results.report.chapters.results import task_label
 from reviewer.results.report.facts import Facts, Unblinded
-from reviewer.results.report.sections.results import task_label
 
 # Every run has exactly one fate. In a pair study, the first that any of its pairs gives it.
 _FATES = {
@@ -111,19 +111,11 @@ def _intake(facts: Facts, unblinded: Unblinded) -> Iterator[str]:
         if unreadable
         else "No record was skipped as unreadable."
     )
-    for number, noun, what in (
-        *((runs, "run", f"left out by {option}") for option, runs in runs_left_out(intakes).items()),
-        (
-            sum(intake.repeats for intake in intakes),
-            "repeat",
-            "of a run, with the same id and content, read once",
-        ),
-        (sum(len(intake.passed_over) for intake in intakes), "file", "passed over, as holding no run"),
-        (
-            sum(run.batch > 1 for run in facts.dataset.runs.values()),
-            "run",
-            "added after the study was made",
-        ),
-    ):
-        if number:
-            yield f"{count(number, noun)} {what}."
+    for option, number in runs_left_out(intakes).items():
+        yield f"{count(number, 'run')} left out by {option}."
+    if repeats := sum(intake.repeats for intake in intakes):
+        yield f"{count(repeats, 'repeat')} of a run, with the same id and content, read once."
+    if passed_over := sum(len(intake.passed_over) for intake in intakes):
+        yield f"{count(passed_over, 'file')} passed over, as holding no run."
+    if added := sum(run.batch > 1 for run in facts.dataset.runs.values()):
+        yield f"{count(added, 'run')} added after the study was made."
