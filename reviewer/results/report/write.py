@@ -83,7 +83,7 @@ def _chapters(facts: Facts) -> Iterator[tuple[str, str, Iterable[Block]]]:
     unblinded = facts.unblinded
     if unblinded:
         yield "results", "Results", results.results(facts, unblinded)
-        yield "why", f"Where {unblinded.explanation.system} loses", results.losses(facts, unblinded)
+        yield "why", "Losses and failures", results.losses(facts, unblinded)
         yield "claim", "What may be claimed", results.claim(facts, unblinded)
     fates = runs.runs(facts, unblinded) if unblinded else runs.runs_while_blind(facts)
     yield "runs", "What became of every run", fates
