@@ -30,7 +30,7 @@ class JudgeRequest(NamedTuple):
 @dataclass
 class JudgePlan:
     items: int  # in the sample, or in the study
-    questions: list[JudgeRequest] = field(default_factory=list)
+    requests: list[JudgeRequest] = field(default_factory=list)
     calls: int = 0
     tokens_in: int = 0
     tokens_out: int = 0
@@ -84,7 +84,7 @@ def plan_run(
         if (needed := max(sizes) + max(limits, default=_REPLY_TOKENS)) > context:
             plan.too_long.append((JudgeRequest(item, stage, paid), needed))
             continue
-        plan.questions.append(JudgeRequest(item, stage, paid))
+        plan.requests.append(JudgeRequest(item, stage, paid))
         plan.calls += len(sizes)
         if prompts[0].images_left_out:
             plan.unseen_images.add(item.code)

@@ -23,7 +23,7 @@ from reviewer.store.study import Study
 
 _FAULTS = {"refused": "the model declined to answer", "cut-off": "the reply was cut off at its limit"}
 _DETAIL_CHARACTERS = 400
-# With this many questions in a row left without a reply, the rest would fare no better.
+# With this many requests in a row left without a reply, the rest would fare no better.
 _MOST_FAILURES_IN_A_ROW = 20
 # A server that counts under this share of the fewest tokens possible seems to have cut the prompt.
 _SUSPECT_SHARE = 0.75
@@ -32,7 +32,7 @@ _SURELY_CUT = 1000
 
 
 @dataclass
-class RunCounts:
+class JudgeTally:
     answered: int = 0
     failures: Counter[str] = field(default_factory=Counter)
     examples: dict[str, tuple[str, Failure]] = field(default_factory=dict)  # an item's, by reason
@@ -56,18 +56,18 @@ class JudgeRun:
         self._concurrency, self._pacer = pace.concurrency, Pacer(pace)
         self._workers: list[asyncio.Task[None]] = []
         self._unreplied = 0
-        self.tally = RunCounts()
+        self.tally = JudgeTally()
 
     async def run(
         self, plan: JudgePlan, connection: Connection, progress: Callable[[int], None]
-    ) -> RunCounts:
+    ) -> JudgeTally:
         self._record_too_long(plan)
-        waiting, before = iter(plan.questions), self.tally.failures.total()
+        waiting, before = iter(plan.requests), self.tally.failures.total()
 
         def report() -> None:
             progress(self.tally.answered + self.tally.failures.total() - before)
 
-        if plan.questions:
+        if plan.requests:
             async with connection as ask:
                 self._workers = [
                     asyncio.create_task(self._work(ask, waiting, report)) for _ in range(self._concurrency)
@@ -91,16 +91,16 @@ class JudgeRun:
     def _record_too_long(self, plan: JudgePlan) -> None:
         earlier = last_failures(self._study, self._name, self._definition) if plan.too_long else {}
         with self._study.transaction():
-            for question, needed in plan.too_long:
-                failure = Failure("too-long", f"it needs about {needed:,} tokens", question.earlier_calls)
-                if earlier.get((question.item.code, question.stage)) != failure:
-                    self._recorder.failure(question.item, question.stage, failure)
-                self._count(question, failure)
+            for request, needed in plan.too_long:
+                failure = Failure("too-long", f"it needs about {needed:,} tokens", request.earlier_calls)
+                if earlier.get((request.item.code, request.stage)) != failure:
+                    self._recorder.failure(request.item, request.stage, failure)
+                self._count(request, failure)
 
     async def _work(self, ask: Ask, waiting: Iterator[JudgeRequest], report: Callable[[], None]) -> None:
         try:
-            while not self._pacer.stopping.is_set() and (question := next(waiting, None)):
-                await self._settle(ask, question)
+            while not self._pacer.stopping.is_set() and (request := next(waiting, None)):
+                await self._settle(ask, request)
                 report()
         except ReviewerError as error:
             said = ReviewerError(self._short(error.cause), error.cure, self._conceal(error.place))
@@ -110,8 +110,8 @@ class JudgeRun:
             self._pacer.stopping.set()
             raise
 
-    async def _settle(self, ask: Ask, question: JudgeRequest) -> None:
-        item, stage, calls = question.item, question.stage, list(question.earlier_calls)
+    async def _settle(self, ask: Ask, request: JudgeRequest) -> None:
+        item, stage, calls = request.item, request.stage, list(request.earlier_calls)
         prompts, criteria = prompts_for(self._study, self._definition, item, stage)
         try:
             for prompt in prompts[len(calls) :]:
@@ -120,7 +120,7 @@ class JudgeRun:
                     self._recorder.failure(item, stage, Failure(INTERRUPTED, "", calls))
         except NoReply as fault:
             if fault.reason != INTERRUPTED:
-                self._fail(question, Failure(fault.reason, self._short(fault.detail), calls))
+                self._fail(request, Failure(fault.reason, self._short(fault.detail), calls))
         else:
             self._recorder.answer(item, stage, self._sheet(calls), calls)
             self.tally.answered += 1
@@ -175,9 +175,9 @@ class JudgeRun:
         notes = {"": calls[0]["reason"]} if calls[0]["reason"] else {}
         return Sheet(answers, notes, seconds=sum(call["seconds"] for call in calls))
 
-    def _fail(self, question: JudgeRequest, failure: Failure) -> None:
-        self._recorder.failure(question.item, question.stage, failure)
-        self._count(question, failure)
+    def _fail(self, request: JudgeRequest, failure: Failure) -> None:
+        self._recorder.failure(request.item, request.stage, failure)
+        self._count(request, failure)
         self._unreplied += failure.reason not in ("unparsable", "too-long", "prompt-cut", *_FAULTS)
         if failure.reason == "unreachable" and not self.tally.calls:
             cure = "Check that the server is running, and that --base-url is its address."
@@ -188,9 +188,9 @@ class JudgeRun:
                 "Check the server or the program.",
             )
 
-    def _count(self, question: JudgeRequest, failure: Failure) -> None:
+    def _count(self, request: JudgeRequest, failure: Failure) -> None:
         self.tally.failures[failure.reason] += 1
-        self.tally.examples.setdefault(failure.reason, (question.item.code, failure))
+        self.tally.examples.setdefault(failure.reason, (request.item.code, failure))
 
     def _short(self, detail: str) -> str:
         """Concealed before it is cut, as half a key would no longer be recognised."""

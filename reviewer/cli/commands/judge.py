@@ -16,7 +16,7 @@ from reviewer.model.text import count
 
 if TYPE_CHECKING:
     from reviewer.judges.plan import JudgePlan
-    from reviewer.judges.run import JudgeRun, RunCounts
+    from reviewer.judges.run import JudgeRun, JudgeTally
     from reviewer.judges.transport import Connection
 
 _INTERRUPTED = 130
@@ -175,7 +175,7 @@ def _confirmed(plan: "JudgePlan", as_json: bool) -> bool:
     return click.confirm("Go on?", err=True)
 
 
-def _carry_out(run: "JudgeRun", plan: "JudgePlan", connection: "Connection") -> "RunCounts":
+def _carry_out(run: "JudgeRun", plan: "JudgePlan", connection: "Connection") -> "JudgeTally":
     import asyncio
 
     from reviewer.judges.interrupts import stopping_gently
@@ -184,10 +184,10 @@ def _carry_out(run: "JudgeRun", plan: "JudgePlan", connection: "Connection") -> 
         waiting = f"Waiting for {count(under_way, 'reply', 'replies')} already asked for"
         click.echo(f"\n{waiting}. Ctrl-C again leaves at once.", err=True)
 
-    async def to_the_end() -> "RunCounts":
+    async def to_the_end() -> "JudgeTally":
         patience = None if sys.stderr.isatty() else _UNATTENDED_SECONDS
         with progress_bar() as draw, stopping_gently(run, patience, announce):
-            total = len(plan.questions)
+            total = len(plan.requests)
             return await run.run(plan, connection, lambda done: draw(f"{done:,}/{total:,} ", done, total))
 
     return asyncio.run(to_the_end())

@@ -9,7 +9,7 @@ from reviewer.cli.printing import print_json, prose, say, styled, warn
 from reviewer.judges.concealing import KeyMasker
 from reviewer.judges.plan import JudgePlan, prompts_for, sample_of
 from reviewer.judges.record import Definition
-from reviewer.judges.run import RunCounts
+from reviewer.judges.run import JudgeTally
 from reviewer.model.numbers import dollars
 from reviewer.model.text import count, listed, one_line
 from reviewer.store.study import Study
@@ -63,7 +63,7 @@ def print_plan(name: str, definition: Definition, plan: JudgePlan, prices: Price
         cure = "A program cannot be sent them" if definition.command else "Pass --images to send them"
         warn(f"the images of {items} will not be sent, and the report will say so. {cure}.")
     if plan.too_long:
-        codes = list(dict.fromkeys(question.item.code for question, _ in plan.too_long))
+        codes = list(dict.fromkeys(request.item.code for request, _ in plan.too_long))
         most = max(needed for _, needed in plan.too_long)
         warn(
             f"too long for a --context of {context:,} tokens, and neither cut nor sent: "
@@ -71,7 +71,7 @@ def print_plan(name: str, definition: Definition, plan: JudgePlan, prices: Price
         )
 
 
-def print_tally(plan: JudgePlan, tally: RunCounts, prices: Prices) -> None:
+def print_tally(plan: JudgePlan, tally: JudgeTally, prices: Prices) -> None:
     if not (tally.calls or tally.failures):
         return
     left = _left(plan, tally)
@@ -103,7 +103,7 @@ def print_tally(plan: JudgePlan, tally: RunCounts, prices: Prices) -> None:
         )
 
 
-def as_document(name: str, plan: JudgePlan, tally: RunCounts | None, prices: Prices) -> dict[str, Any]:
+def as_document(name: str, plan: JudgePlan, tally: JudgeTally | None, prices: Prices) -> dict[str, Any]:
     planned = {
         "items": plan.items,
         "calls": plan.calls,
@@ -129,8 +129,8 @@ def as_document(name: str, plan: JudgePlan, tally: RunCounts | None, prices: Pri
     return {"judge": name, "plan": planned, "run": done}
 
 
-def _left(plan: JudgePlan, tally: RunCounts) -> int:
-    return len(plan.questions) + len(plan.too_long) - tally.answered - tally.failures.total()
+def _left(plan: JudgePlan, tally: JudgeTally) -> int:
+    return len(plan.requests) + len(plan.too_long) - tally.answered - tally.failures.total()
 
 
 def _reasons(failures: Mapping[str, int]) -> str:
