@@ -1,6 +1,7 @@
 """A comparison as blocks, for `compare` and the report alike."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from reviewer.model.blocks import (
     Axis,
@@ -20,7 +21,6 @@ from reviewer.model.rubric import Rubric
 from reviewer.model.text import count, listed
 from reviewer.results.comparison.figures import (
     Assisted,
-    Check,
     Claim,
     Comparison,
     Fact,
@@ -33,8 +33,9 @@ from reviewer.results.comparison.figures import (
 from reviewer.results.comparison.finding import assisted_finding
 from reviewer.results.comparison.measure_blocks import (
     answers_table,
-    check_row,
+    differences_table,
     measure_blocks,
+    pair_row,
     reviewer_blocks,
     summary_of,
     tasks_table,
@@ -90,6 +91,9 @@ def result_blocks(
         if headline is not found.overall:
             yield answers(headline)
         yield from reviewer_blocks(headline, person, full)
+        if found.design != "unpaired" and (tasks := len(headline.by_task)) > 1:
+            by_task = [tasks_table(headline, task_label, full)]
+            yield Fold("By task", count(tasks, "task"), by_task, open=tasks <= _FEW_TASKS)
     yield from _critical(found)
     others = [
         measure
@@ -103,9 +107,6 @@ def result_blocks(
     for measure in sorted(others, key=lambda measure: measure not in summed):
         blocks = [*measure_blocks(measure, full), answers(measure), *reviewer_blocks(measure, person, full)]
         yield Fold(_title(found, measure), summary_of(measure), blocks, open=measure not in summed)
-    if headline and found.design != "unpaired" and (tasks := len(headline.by_task)) > 1:
-        by_task = [tasks_table(headline, task_label, full)]
-        yield Fold("By task", count(tasks, "task"), by_task, open=tasks <= _FEW_TASKS)
     yield from _assisted(found)
     if found.verdict:
         yield from _verdicts(found.verdict, found.judge or "people", full)
@@ -210,19 +211,10 @@ def _assisted(found: Comparison) -> Iterator[Block]:
     yield Heading(f"With the help of {found.assisted_by}")
     rows = []
     for pair, own in helped:
-        with_help = Check(own.all_tasks, own.difference, own.ci, own.p_holm)
-        row = check_row(
-            measure, (pair.a, f"− {pair.b}"), with_help, "filled" if pair.assisted_winner else "hollow"
-        )
-        alone = Check(pair.tasks, pair.difference, pair.ci, pair.p_holm)
-        rows += [
-            Row(row.cells, row.mark),
-            check_row(measure, "people alone", alone, "filled" if pair.winner else "hollow"),
-        ]
-    columns = ["Difference", "Size", "95% interval", "Tasks", "Holm p"]
-    yield table(
-        columns, rows, _worth([own for _, own in helped]), axis=Axis.around_zero(r.mark for r in rows)
-    )
+        with_help = replace(pair, tasks=own.all_tasks, difference=own.difference, ci=own.ci)
+        with_help = replace(with_help, p_holm=own.p_holm, winner=pair.assisted_winner)
+        rows += [pair_row(measure, with_help), pair_row(measure, pair, "people alone")]
+    yield differences_table(rows, _worth([own for _, own in helped]))
 
 
 def _worth(helped: Sequence[Assisted]) -> str:
@@ -234,12 +226,11 @@ def _worth(helped: Sequence[Assisted]) -> str:
     correlations = [each.correlation for each in helped if each.correlation is not None]
     if not correlations:
         return "On the tasks that people scored, its difference or theirs never varied, so it is no help."
+    weak = f" Below a correlation of {_HELPFUL}, it saves little." * (max(correlations) < _HELPFUL)
     return (
-        f"Its differences correlate {spread(correlations, 2)} with people's, which made their ratings worth "
-        f"{spread([each.worth or 1.0 for each in helped], 1)} times as many. Its favour for any "
-        "system cancels out."
-        + f" Below a correlation of {_HELPFUL}, it saves little."
-        * (max(correlations) < _HELPFUL)
+        f"Its differences correlate {spread(correlations, 2)} with people's, which made their judgments "
+        f"worth {spread([each.worth or 1.0 for each in helped], 1)} times as many. "
+        f"Its favour for any system cancels out.{weak}"
     )
 
 

@@ -18,16 +18,8 @@ _CONDITIONS = ("versions", *_HELD_EQUAL)
 _ALSO_EQUAL = ("approval_policy", "memory", "operator_rescue")
 # Runs' own fields that say what a system was given or allowed.
 _CONDITION_FIELDS = (
-    *_HELD_EQUAL,
-    *_ALSO_EQUAL,
-    *(
-        "tool_permission_scope",
-        "permission_mode",
-        "sandbox_policy",
-        "environment",
-        "task_version",
-        "base_commit",
-    ),
+    *(*_HELD_EQUAL, *_ALSO_EQUAL, "tool_permission_scope", "permission_mode", "sandbox_policy"),
+    *("environment", "task_version", "base_commit"),
 )
 
 _Conditions = Mapping[str, Mapping[str, Any]]  # by system
@@ -101,9 +93,8 @@ def _fact(level: ClaimLevel, holds: object, if_so: str, if_not: str, remedy: str
 
 def _conditions_of(system: str, protocol: Mapping[str, Any]) -> dict[str, Any]:
     entries = protocol.get("systems", {})
-    own = entries.get(system) or {name.casefold(): e for name, e in entries.items()}.get(
-        system.casefold(), {}
-    )
+    by_folded_name = {name.casefold(): entry for name, entry in entries.items()}
+    own = entries.get(system) or by_folded_name.get(system.casefold(), {})
     common = {name: protocol[name] for name in _ALSO_EQUAL if name in protocol} | protocol.get("shared", {})
     return {name: _normalised(value) for name, value in (common | own).items() if value != ""}
 

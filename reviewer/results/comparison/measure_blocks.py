@@ -46,11 +46,13 @@ def summary_of(measure: Measure) -> str:
         return "inconclusive" if measure.pairs else ""
     if len(clear) > _MOST_NAMED:
         return f"{len(clear):,} of {len(measure.pairs):,} pairs clearly differ"
-    return "; ".join(
+    leads = "; ".join(
         f"{pair.winner} over {pair.b if pair.winner == pair.a else pair.a} "
         f"by {measure.figure(abs(pair.difference or 0))}"
         for pair in clear
     )
+    worst, best = measure.span or (0, 1)
+    return leads if (worst, best) == (0, 1) else f"{leads} (scale {worst:g} to {best:g})"
 
 
 def _ends(measure: Measure, ci: Interval | None) -> str:
@@ -109,31 +111,18 @@ def _notes_on_sides(found: Preference) -> Iterator[str]:
 def _differences(measure: Measure, full: bool) -> Table:
     rows: list[Row] = []
     listed: list[Difference] = []
-
-    def add(label: Cell, pair: Difference, aside: bool = False) -> None:
-        size = NONE if pair.difference is None else measure.figure(pair.difference, "+")
-        ci = measure.possible(pair.ci)
-        cells = [
-            label,
-            size,
-            _ends(measure, ci) + "†" * pair.is_unreliable,
-            whole(pair.tasks),
-            p_value(pair.p_holm),
-        ]
-        mark = Mark(pair.difference, ci, "filled" if pair.winner else "hollow")
-        rows.append(Row(cells, mark, "aside" if aside else ""))
-        listed.append(pair)
-
     places = _shown(measure, full)
     for place in places:
         pair = measure.pairs[place]
-        add((pair.a, f"− {pair.b}"), pair)
-        for how, view in measure.other_views():
-            if view.pairs[place].differs_from(pair):
-                add(how, view.pairs[place], aside=True)
+        views = [(how, view.pairs[place]) for how, view in measure.other_views()]
+        others = {how: other for how, other in views if other.differs_from(pair)}
+        listed += [pair, *others.values()]
+        rows.append(pair_row(measure, pair))
+        rows += [pair_row(measure, other, how) for how, other in others.items()]
         for name, check in vars(pair.checks).items():
             if check and (full or pair.winner or pair.removed_by):
-                rows.append(check_row(measure, _CHECKS[name], check))
+                is_clear = check.p is not None and check.p < SIGNIFICANT
+                rows.append(_row(measure, _CHECKS[name], check, "filled" if is_clear else "hollow"))
     notes = ["● A clear difference. ○ Inconclusive. Holm p allows for the number of pairs."]
     if len(rows) > len(listed):
         notes.append("A winner must also hold in each check beneath it, whose p is not corrected.")
@@ -144,26 +133,33 @@ def _differences(measure: Measure, full: bool) -> Table:
         )
     notes += _notes_on_inconclusive(measure, [measure.pairs[place] for place in places])
     notes += _notes_on_intervals(measure, listed)
+    return differences_table(rows, " ".join(notes))
+
+
+def differences_table(rows: Sequence[Row], note: str) -> Table:
     columns = ["Difference", "Size", "95% interval", "Tasks", "Holm p"]
-    axis = Axis.around_zero(row.mark for row in rows)
-    return table(columns, rows, " ".join(notes), axis=axis, most=_MOST_ROWS_IN_FULL)
+    return table(columns, rows, note, axis=Axis.around_zero(r.mark for r in rows), most=_MOST_ROWS_IN_FULL)
 
 
 def _shown(measure: Measure, full: bool) -> Sequence[int]:
     """The places of the pairs to list."""
-    return (
-        range(len(measure.pairs)) if full or len(measure.pairs) <= _MOST_PAIRS else measure.foremost_pairs()
-    )
+    are_few = len(measure.pairs) <= _MOST_PAIRS
+    return range(len(measure.pairs)) if full or are_few else measure.foremost_pairs()
 
 
-def check_row(measure: Measure, label: Cell, check: Check, shape: Shape | None = None) -> Row:
-    size, ci = (
-        NONE if check.difference is None else measure.figure(check.difference, "+"),
-        measure.possible(check.ci),
-    )
-    is_clear = check.p is not None and check.p < SIGNIFICANT
-    mark = Mark(check.difference, ci, shape or ("filled" if is_clear else "hollow"))
-    return Row([label, size, _ends(measure, ci), whole(check.tasks), p_value(check.p)], mark, "aside")
+def pair_row(measure: Measure, pair: Difference, how: str = "") -> Row:
+    """With `how`, it is the row above counted in that way."""
+    figures = Check(pair.tasks, pair.difference, pair.ci, pair.p_holm)
+    shape: Shape = "filled" if pair.winner else "hollow"
+    row = _row(measure, how or (pair.a, f"− {pair.b}"), figures, shape, "†" * pair.is_unreliable)
+    return row if how else Row(row.cells, row.mark)
+
+
+def _row(measure: Measure, label: Cell, found: Check, shape: Shape, footnote: str = "") -> Row:
+    size = NONE if found.difference is None else measure.figure(found.difference, "+")
+    ci = measure.possible(found.ci)
+    cells = [label, size, _ends(measure, ci) + footnote, whole(found.tasks), p_value(found.p)]
+    return Row(cells, Mark(found.difference, ci, shape), "aside")
 
 
 def reviewer_blocks(measure: Measure, person: Callable[[str], str] | None, full: bool) -> Iterator[Block]:
@@ -183,13 +179,11 @@ def reviewer_blocks(measure: Measure, person: Callable[[str], str] | None, full:
             (person(name) + " *" * (name in pair.reviewers_apart), name) for name in pair.reviewers
         )
         # A diamond, since one reviewer's part of the answers names no winner.
-        rows += [check_row(measure, label, pair.reviewers[name], "diamond") for label, name in named]
+        rows += [_row(measure, label, pair.reviewers[name], "diamond") for label, name in named]
     note = "From each one's own answers, on the tasks where they scored both systems."
     note += " * These two disagree by more than chance on the tasks that they share." * bool(apart)
-    columns, axis = (
-        ["Reviewer", "Size", "95% interval", "Tasks", "p"],
-        Axis.around_zero(row.mark for row in rows),
-    )
+    columns = ["Reviewer", "Size", "95% interval", "Tasks", "p"]
+    axis = Axis.around_zero(row.mark for row in rows)
     found = table(columns, rows, note, axis=axis, most=_MOST_ROWS_IN_FULL if full else MOST_ROWS)
     remark = f"two disagree on {count(len(apart), 'pair')}" if apart else ""
     yield Fold("By reviewer", remark, [found], open=bool(apart))

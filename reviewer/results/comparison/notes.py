@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reviewer.model.numbers import decimal
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import count, listed
 from reviewer.results.comparison.evidence import ClaimFacts
@@ -38,7 +39,7 @@ def notes(found: Comparison, facts: ClaimFacts, rubric: Rubric, is_split: bool) 
             "Only those could be disputed, so the result counts reviewers' own answers, and not rulings."
         )
     if same := facts.copied.get("same-as"):
-        yield f"Not scored apart, being identical to another run of their task: {count(same, 'item')}."
+        yield f"Not scored, being identical to another run whose answers they take: {count(same, 'item')}."
     if reused := facts.copied.get("reused"):
         yield f"Reused from an earlier study, where the whole task was the same: {count(reused, 'item')}."
     if facts.changed_after_unblinding:
@@ -69,12 +70,8 @@ def notes(found: Comparison, facts: ClaimFacts, rubric: Rubric, is_split: bool) 
         yield f"Skipped as unreadable, and in no figure: {count(facts.unreadable, 'record')}."
     # Under partial overlap a ruling would change nothing here.
     disputes = facts.open_disputes if facts.twice_rated_tasks is None else 0
-    if disputes or facts.partly_scored:
-        waiting = [
-            (disputes, "in dispute"),
-            (facts.partly_scored, "still awaiting a reviewer"),
-        ]
-        items = listed(f"{count(number, 'item')} {state}" for number, state in waiting if number)
+    waiting = {"in dispute": disputes, "still awaiting a reviewer": facts.partly_scored}
+    if items := listed(f"{count(number, 'item')} {state}" for state, number in waiting.items() if number):
         yield f"Counted at the mean of the answers so far: {items}."
     if disputed := sum(account.critical_disputed for account in systems):
         yield (
@@ -82,8 +79,8 @@ def notes(found: Comparison, facts: ClaimFacts, rubric: Rubric, is_split: bool) 
             "Without a ruling, that is counted apart and does not make the overall score 0."
         )
     if facts.weak_criteria:
-        weak = listed(f"{name} ({alpha:.2f})" for name, alpha in facts.weak_criteria.items())
-        yield f"Reviewers' agreement (alpha) is low on {weak}.".replace("(-", "(−")
+        weak = listed(f"{name} ({decimal(alpha)})" for name, alpha in facts.weak_criteria.items())
+        yield f"Reviewers' agreement (alpha) is low on {weak}."
     if facts.unmeasured_criteria:
         yield f"Too few independent answers to measure agreement on {listed(facts.unmeasured_criteria)}."
     if facts.late_systems:
@@ -100,9 +97,8 @@ def notes(found: Comparison, facts: ClaimFacts, rubric: Rubric, is_split: bool) 
 
 def _without_value(found: Comparison, rubric: Rubric) -> Iterator[str]:
     for name, measure in found.criteria.items():
-        for option in (
-            rubric.by_id[name].options if measure.span and rubric.by_id[name].type != "checklist" else ()
-        ):
+        criterion = rubric.by_id[name]
+        for option in criterion.options if measure.span and criterion.type != "checklist" else ():
             whose = [
                 f"{own[option.id]:,} of {system}" for system, own in measure.answers.items() if own[option.id]
             ]

@@ -2,15 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
 from reviewer.model.rubric import Criterion
-from reviewer.results.comparison.evidence import Evidence, ScoredPair, ScoredRun, Vote
+from reviewer.results.comparison.evidence import Evidence, ScoredRun, Vote
 from reviewer.results.comparison.figures import (
     Check,
     Difference,
@@ -20,6 +19,7 @@ from reviewer.results.comparison.figures import (
     View,
     WinnerChecks,
 )
+from reviewer.results.comparison.meetings import Meeting, Meetings, meetings_of
 from reviewer.results.comparison.scores import by_task
 from reviewer.results.comparison.winners import (
     PairEstimate,
@@ -30,7 +30,7 @@ from reviewer.results.comparison.winners import (
     highest_first,
     within,
 )
-from reviewer.stats.arrays import Floats, groups, means_by, numbered
+from reviewer.stats.arrays import Floats, means_by
 from reviewer.stats.davidson import Contests, Fit, davidson, margin
 from reviewer.stats.paired import Estimate, mean_of, paired_t, t_estimate
 from reviewer.stats.reviewers import Ratings
@@ -39,30 +39,25 @@ from reviewer.stats.student import jackknife_error
 _SPAN = (0.0, 1.0)
 
 
-class _Meeting(NamedTuple):
-    task: str
-    a: str
-    b: str
-    votes: Sequence[Vote]
-
-
 def preference_measure(
     criterion: Criterion, evidence: Evidence, missing: Mapping[str, Collection[str]], compared: bool
 ) -> Measure:
     name, systems = criterion.id, sorted({run.system for run in evidence.runs})
     pairs = [pair for pair in evidence.pairs or () if name in pair.votes]
-    meetings = _meetings((pair, pair.votes[name]) for pair in pairs)
-    table = _Table(meetings, systems)
-    standing = table.view(None, compared)
+    meetings = meetings_of((pair, pair.votes[name]) for pair in pairs)
+    tournament = _Tournament(meetings, systems)
+    standing = tournament.view(None, compared)
 
-    def other(applies: object, meetings: Sequence[_Meeting]) -> View | None:
-        return _Table(meetings, systems).view(list(standing.systems), compared) if applies else None
+    def other(applies: object, meetings: Sequence[Meeting]) -> View | None:
+        return _Tournament(meetings, systems).view(list(standing.systems), compared) if applies else None
 
     # Both runs of a pair without an answer take the worst value, so it is a tie.
-    unscored = _meetings((pair, [Vote(0.5)]) for pair in pairs if pair.assigned and not pair.votes[name])
+    unscored = meetings_of((pair, [Vote(0.5)]) for pair in pairs if pair.assigned and not pair.votes[name])
     as_worst = other(unscored, meetings + unscored)
     is_ruled = any(name in pair.alternative for pair in pairs)
-    recounted = _meetings((pair, pair.alternative.get(name, pair.votes[name])) for pair in pairs if is_ruled)
+    recounted = meetings_of(
+        (pair, pair.alternative.get(name, pair.votes[name])) for pair in pairs if is_ruled
+    )
     alternative = other(is_ruled, recounted)
     unruled = alternative if evidence.counts_rulings else None
     reviewers, own = _own_margins(recounted if unruled else meetings)
@@ -76,7 +71,7 @@ def preference_measure(
         for place, pair in enumerate(standing.pairs)
     )
 
-    seen = _meetings((pair, pair.votes[name]) for pair in pairs if not (pair.a.empty or pair.b.empty))
+    seen = meetings_of((pair, pair.votes[name]) for pair in pairs if not (pair.a.empty or pair.b.empty))
     walkovers = _walkovers(evidence.runs, missing)
     return Measure(
         systems=standing.systems,
@@ -87,13 +82,9 @@ def preference_measure(
         without_empty=held_to_checks(other(len(seen) < len(meetings), seen), found),
         missing_as_worst=held_to_checks(other(walkovers, meetings + walkovers), found),
         with_rulings=None if evidence.counts_rulings else held_to_checks(alternative, found),
-        by_task=by_task(systems, table.tasks, table.shares),
-        preference=table.preference(),
+        by_task=by_task(systems, tournament.tasks, tournament.shares),
+        preference=tournament.preference(),
     )
-
-
-def _meetings(voted: Iterable[tuple[ScoredPair, Sequence[Vote]]]) -> list[_Meeting]:
-    return [_Meeting(pair.a.task, pair.a.system, pair.b.system, votes) for pair, votes in voted if votes]
 
 
 def _check(view: View | None, place: int) -> Check | None:
@@ -103,7 +94,7 @@ def _check(view: View | None, place: int) -> Check | None:
     return Check(pair.tasks, pair.difference, pair.ci, pair.p)
 
 
-def _own_margins(meetings: Sequence[_Meeting]) -> tuple[list[str], Callable[[str, str], Ratings]]:
+def _own_margins(meetings: Sequence[Meeting]) -> tuple[list[str], Callable[[str, str], Ratings]]:
     """The reviewers, and for two systems each one's own margin on each task where they met."""
     reviewers = sorted({vote.reviewer for meeting in meetings for vote in meeting.votes} - {""})
     number, tasks = {name: place for place, name in enumerate(reviewers)}, dict[str, int]()
@@ -121,40 +112,32 @@ def _own_margins(meetings: Sequence[_Meeting]) -> tuple[list[str], Callable[[str
     return reviewers, own
 
 
-def _walkovers(runs: Sequence[ScoredRun], missing: Mapping[str, Collection[str]]) -> list[_Meeting]:
+def _walkovers(runs: Sequence[ScoredRun], missing: Mapping[str, Collection[str]]) -> list[Meeting]:
     """A missing run counts as an empty one: it loses to each run of its task that made something."""
     by_task: defaultdict[str, list[ScoredRun]] = defaultdict(list)
     for run in runs:
         by_task[run.task].append(run)
     return [
-        _Meeting(task, run.system, absent, [Vote(0.5 if run.empty else 1.0)])
+        Meeting(task, run.system, absent, [Vote(0.5 if run.empty else 1.0)])
         for absent in sorted({run.system for run in runs})
         for task in missing.get(absent, ())
         for run in by_task.get(task, ())
     ]
 
 
-class _Table:
-    def __init__(self, meetings: Sequence[_Meeting], systems: list[str]) -> None:
-        self.systems = systems
-        self.task, self.tasks = numbered([m.task for m in meetings], sorted({m.task for m in meetings}))
-        self.a, self.b = (
-            numbered(names, systems)[0] for names in ([m.a for m in meetings], [m.b for m in meetings])
-        )
-        of_vote = np.repeat(np.arange(len(meetings)), [len(meeting.votes) for meeting in meetings])
-        votes = np.array([vote[:2] for meeting in meetings for vote in meeting.votes], np.float64).reshape(
-            -1, 2
-        )
-        self.value = means_by(of_vote, votes[:, 0], len(meetings))
-        outcome, side = np.rint(2 - 2 * votes[:, 0]).astype(np.intp), votes[:, 1].astype(np.intp)
+class _Tournament(Meetings):
+    """With three or more systems, Davidson's model links those that seldom met."""
+
+    def __init__(self, meetings: Sequence[Meeting], systems: list[str]) -> None:
+        super().__init__(meetings, systems, sorted({each.task for each in meetings}))
+        votes = [vote for each in meetings for vote in each.votes]
+        of_vote = np.repeat(np.arange(len(meetings)), [len(each.votes) for each in meetings])
+        outcome = np.array([round(2 - 2 * vote.value) for vote in votes], np.intp)
+        side = np.array([vote.side for vote in votes], np.intp)
         self.contests = Contests(
             self.a[of_vote], self.b[of_vote], outcome, side, self.task[of_vote], len(systems)
         )
         self.fit = davidson(self.contests) if len(systems) > 2 and meetings else None
-
-        cell = np.concatenate([self.a, self.b]) * len(self.tasks) + np.tile(self.task, 2)
-        shares = means_by(cell, np.concatenate([self.value, 1 - self.value]), len(systems) * len(self.tasks))
-        self.shares = shares.reshape(len(systems), len(self.tasks))
 
     def view(self, order: list[str] | None, compared: bool) -> View:
         met = np.bincount(np.concatenate([self.a, self.b]), minlength=len(self.systems))
@@ -193,18 +176,12 @@ class _Table:
         return Estimate((1 + _margin_of(found.value or 0.0)) / 2, shares.size, ci=ci)
 
     def _direct(self, rivals: list[tuple[str, str]]) -> tuple[Difference, ...]:
-        size, margins = len(self.systems), {}
-        lower, higher = np.minimum(self.a, self.b), np.maximum(self.a, self.b)
-        to_lower = np.where(self.a == lower, 1, -1) * (2 * self.value - 1)
-        for key, met in groups(lower * size + higher):
-            tasks, task = np.unique(self.task[met], return_inverse=True)
-            one, other = self.systems[key // size], self.systems[key % size]
-            margins[one, other] = means_by(task, to_lower[met], tasks.size)
-            margins[other, one] = 0 - margins[one, other]
-        found = [(a, b, margins.get((a, b), np.empty(0))) for a, b in rivals]
-        return decided(
-            [PairEstimate(a, b, paired_t(each), "paired t", count_differing(each)) for a, b, each in found]
-        )
+        trials = []
+        for a, b in rivals:
+            margins = self.margins(self.systems.index(a), self.systems.index(b))
+            margins = margins[np.isfinite(margins)]
+            trials.append(PairEstimate(a, b, paired_t(margins), "paired t", count_differing(margins)))
+        return decided(trials)
 
     def _modelled(self, fit: Fit, rivals: list[tuple[str, str]]) -> tuple[Difference, ...]:
         trials = []
@@ -232,7 +209,7 @@ def _jackknifed(rows: Floats) -> Estimate:
 
 
 def _angle(margins: Floats) -> Estimate:
-    """On the arcsine scale. On that of abilities, the error grows faster than a one-sided lead does."""
+    """On the arcsine scale. On the scale of abilities, a very one-sided lead would seem the least sure."""
     return _jackknifed(np.arcsin(margins))
 
 

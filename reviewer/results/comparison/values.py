@@ -10,6 +10,7 @@ import numpy as np
 from reviewer.model.record import SETTLED, Final
 from reviewer.model.rubric import UNSCORABLE, Criterion, Measured, Rubric
 from reviewer.results.comparison.evidence import Evidence, Finals, ScoredRun, has_critical
+from reviewer.results.comparison.meetings import Meetings, meetings_of
 from reviewer.results.run_fields import Fields, field_number
 from reviewer.stats.arrays import Floats, Ints, Mask, means_by, numbered
 
@@ -34,11 +35,9 @@ class TaskTable:
         self.system, self.systems = numbered([run.system for run in runs], sorted({r.system for r in runs}))
         self.task, self.tasks = numbered([run.task for run in runs], sorted({run.task for run in runs}))
         self.row = {name: place for place, name in enumerate(self.systems)}
-        self.cell, self.shape = (
-            self.system * len(self.tasks) + self.task,
-            (len(self.systems), len(self.tasks)),
-        )
-        self._met: dict[str | None, tuple[Ints, Ints, Ints, Floats]] = {}
+        self.cell = self.system * len(self.tasks) + self.task
+        self.shape = len(self.systems), len(self.tasks)
+        self._met: dict[str | None, Meetings] = {}
 
     @cached_property
     def values(self) -> Values:
@@ -55,24 +54,17 @@ class TaskTable:
     def scores(self, name: str | None) -> Floats:
         """By system and task. For a preference, the share of its pairs that the system won."""
         if self.evidence.pairs is not None:
-            a, b, task, value = self._meetings(name)
-            cell = np.concatenate([a, b]) * len(self.tasks) + np.tile(task, 2)
-            return means_by(cell, np.concatenate([value, 1 - value]), math.prod(self.shape)).reshape(
-                self.shape
-            )
+            return self._meetings(name).shares
         values = self.values.overall if name is None else self.values.criteria[name]
         return np.full(self.shape, np.nan) if values is None else self.means(values)
 
     def differences(self, name: str | None, a: str, b: str) -> Floats:
         """a − b on each task, or NaN. For a preference, from their own pairs: +1, 0 or −1 on average."""
-        if self.evidence.pairs is None:
-            scores = self.scores(name)
-            gaps: Floats = scores[self.row[a]] - scores[self.row[b]]
-            return gaps
-        first, second, task, value = self._meetings(name)
-        sign = ((first == self.row[a]) & (second == self.row[b])).astype(np.float64)
-        sign -= (first == self.row[b]) & (second == self.row[a])
-        return means_by(task, np.where(sign, sign * (2 * value - 1), np.nan), len(self.tasks))
+        if self.evidence.pairs is not None:
+            return self._meetings(name).margins(self.row[a], self.row[b])
+        scores = self.scores(name)
+        gaps: Floats = scores[self.row[a]] - scores[self.row[b]]
+        return gaps
 
     def width(self, name: str | None) -> float:
         """The largest difference there can be."""
@@ -87,15 +79,10 @@ class TaskTable:
         both: Mask = (one > 0) & (other > 0)
         return both
 
-    def _meetings(self, name: str | None) -> tuple[Ints, Ints, Ints, Floats]:
-        """For each pair of runs: the two systems, the task, and the mean vote or NaN."""
+    def _meetings(self, name: str | None) -> Meetings:
         if name not in self._met:
-            pairs = self.evidence.pairs or ()
-            a = numbered([pair.a.system for pair in pairs], self.systems)[0]
-            b = numbered([pair.b.system for pair in pairs], self.systems)[0]
-            votes = [pair.votes.get(name or "") for pair in pairs]
-            value = np.array([sum(vote.value for vote in own) / len(own) if own else np.nan for own in votes])
-            self._met[name] = a, b, numbered([pair.a.task for pair in pairs], self.tasks)[0], value
+            voted = ((pair, pair.votes.get(name or "", ())) for pair in self.evidence.pairs or ())
+            self._met[name] = Meetings(meetings_of(voted), self.systems, self.tasks)
         return self._met[name]
 
 
