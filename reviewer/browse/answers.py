@@ -35,6 +35,10 @@ class AnswersPanel(LinesView):
         return lines
 
 
+def simulation_label(study: ReviewedStudy) -> Line:
+    return [(" · simulated reviewers: no real result", "warning")] if study.is_simulated else []
+
+
 def score_style(share: float) -> str:
     return "bad" if share < 0.5 else "good" if share > 0.5 else ""
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from reviewer.browse.answers import AnswersPanel, run_lines, run_name, side_by_side
+from reviewer.browse.answers import AnswersPanel, run_lines, run_name, side_by_side, simulation_label
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import Item, Section, Side
 from reviewer.model.record import LineNote, Tag
@@ -92,7 +92,9 @@ class RunsScreen(BaseScreen):
 
     def redraw(self) -> None:
         place = f"  {self._rows.at + 1:,} of {len(self._rows.choices):,}"
-        self.title_bar.show([(self._task_name, "strong")], [(place, "muted")])
+        self.title_bar.show(
+            [(self._task_name, "strong"), *simulation_label(self._tasks.study)], [(place, "muted")]
+        )
         wanted = len(self._answer_lines(self.app.size.width - 4))
         self._answers.styles.height = 2 + max(min(wanted, self.app.size.height // 4), 1)
         self._answers.display = not self.item_view.zoomed

@@ -13,7 +13,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from reviewer.browse.answers import AnswersPanel, run_lines, score_style
+from reviewer.browse.answers import AnswersPanel, run_lines, score_style, simulation_label
 from reviewer.browse.runs_screen import RunsScreen
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
@@ -84,7 +84,8 @@ class TaskRows(ChoiceList[int]):
         hidden = len(tasks.systems) - len(self._columns)
         place = f"{self.at + 1:,} of {len(tasks.rows):,}" if tasks.rows else "none"
         remarks = [place, tasks.order.title, *[f"{count(hidden, 'more system')}"] * bool(hidden)]
-        self.set_labels([(tasks.criterion or "Overall score", "strong")], [(" · ".join(remarks), "muted")])
+        title = [(tasks.criterion or "Overall score", "strong"), *simulation_label(tasks.study)]
+        self.set_labels(title, [(" · ".join(remarks), "muted")])
         if not tasks.rows:
             return [
                 header,
@@ -239,7 +240,7 @@ class TasksScreen(BaseScreen):
     async def _read_prompt(self, task: int) -> None:
         await asyncio.sleep(_PAUSE_BEFORE_PROMPT)
         codes = [code for run in self._tasks.runs_of(task) for code, _ in run.items]
-        prompt = await self.in_thread(partial(self._tasks.study.prompt_of, codes[0])) if codes else ""
+        prompt = await self.in_thread(partial(self._tasks.study.prompt_of, codes))
         self._prompt = task, " ".join(prompt[:_LONGEST_PROMPT].split())
 
     # Moving

@@ -137,6 +137,12 @@ def typed(*words: object) -> str:
     return shlex.join(command)
 
 
+def as_options(**given: object) -> list[str]:
+    """Options to repeat in a suggested command. Those without a value are left out, and a tuple repeats."""
+    values = {name: value if isinstance(value, tuple) else (value,) for name, value in given.items()}
+    return [word for name, own in values.items() for each in own if each for word in (f"--{name}", str(each))]
+
+
 def next_steps(*steps: tuple[str, str], err: bool = False) -> None:
     """How every command ends: (command, what for) pairs. `err` keeps them out of data on standard output."""
     room = shutil.get_terminal_size().columns - len("Next: " + "  # ")

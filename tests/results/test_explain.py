@@ -76,6 +76,30 @@ def test_a_pairs_notes_and_tags_go_to_the_run_on_their_side(cli):
     assert "the line" in cli("explain", study).out
 
 
+def test_a_line_note_is_cited_by_its_file_and_line_which_a_report_names_only_with_code(cli):
+    diff = (
+        "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x\n+y\n"
+        "--- a/src/prix é.py\n+++ b/src/prix é.py\n@@ -1 +1,2 @@\n top\n+more\n"
+        "@@ -40,3 +41,4 @@\n kept\n-gone\n+first\n+second\n last\n"
+    )
+    places = {"+y": "a.py:1", "-gone": "src/prix é.py, old line 41", "+second": "src/prix é.py:43"}
+    places |= {" last": "src/prix é.py:44", "+++ b/a.py": "a.py"}
+    study = cli.study(runs=[run | {"diff": diff} for run in runs_of({"x": ["?"]})], reviewers="ana")
+    with scoring(study, "ana") as session:
+        work = session.next()
+        change = work.item.sections[-1]
+        numbers = {line: number for number, line in enumerate(change.text.split("\n"), 1)}
+        notes = [LineNote(change.title, "", numbers[line], numbers[line], line, "why") for line in places]
+        session.submit(work, Sheet({"solves": "no"}, line_notes=tuple(notes)))
+    cli("unblind", study)
+    remarks = cli.json("explain", study)["lowest"][0]["remarks"]
+    assert {each["quote"]: each["place"] for each in remarks} == places
+    assert "ana (a.py:1): why" in cli("explain", study).out
+    for extras, is_named in (([], False), (["--include", "code"], True)):
+        cli("report", study, "-o", "r.md", "--include", "examples", *extras)
+        assert ("a.py" in Path("r.md").read_text("utf-8")) == is_named
+
+
 def test_one_system_with_tags_and_no_scores_is_still_explained(cli):
     study = cli.study(runs=runs_of({"x": ["?"] * 3}))
     tag(cli, study, ("x/1", "ana", "gave-up", "stopped at once"))

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from reviewer.cli.options import json_option, key_option, study_argument
-from reviewer.cli.printing import next_steps, print_json, typed, warn
+from reviewer.cli.printing import as_options, next_steps, print_json, typed, warn
 
 
 @click.command()
@@ -33,22 +33,21 @@ def command(
     from reviewer.results.dataset import require_unblinded
     from reviewer.results.explanation.blocks import explanation_blocks
     from reviewer.results.explanation.explain import explain_study
-    from reviewer.review.people import is_simulated
+    from reviewer.results.explanation.reviewed import simulated_reviewers
     from reviewer.store.study import Study
 
     with Study.open(name) as study:
         require_unblinded(study)
         with Key.open(study, key_path) as key:
             found = explain_study(study, key, system, versus, criterion)
-        simulated = sum(map(is_simulated, study.log.items_judged("reviewer")))
+        simulated = simulated_reviewers(study)
     if as_json:
         print_json(found.to_json())
         return
     print_blocks(explanation_blocks(found, full), full)
     if simulated:
         warn(simulation_note(simulated))
-    same_key = ["--key", key_path] if key_path else []
-    given = {"--system": system, "--versus": versus, "--criterion": criterion}
-    again = [word for option, value in given.items() if value for word in (option, value)]
-    steps = [] if full else [(typed("explain", name, *again, *same_key, "--full"), "every loss and note")]
-    next_steps(*steps, (typed("browse", name, *same_key), "the runs side by side"))
+    again = as_options(system=system, versus=versus, key=key_path)
+    in_full = typed("explain", name, *again, *as_options(criterion=criterion), "--full")
+    steps = [] if full else [(in_full, "every loss and note")]
+    next_steps(*steps, (typed("browse", name, *again), "the runs side by side"))

@@ -4,7 +4,18 @@ import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from reviewer.model.blocks import Axis, Block, Fold, Heading, Mark, Paragraph, Row, Verbatim, table
+from reviewer.model.blocks import (
+    Axis,
+    Block,
+    Fold,
+    Heading,
+    Mark,
+    Paragraph,
+    Row,
+    Verbatim,
+    has_content,
+    table,
+)
 from reviewer.model.numbers import NONE, decimal, interval, percent, whole
 from reviewer.model.text import count, listed
 from reviewer.results.explanation.explain import Explanation, Loss, Share, Shares
@@ -13,6 +24,8 @@ from reviewer.stats.student import RELIABLE_TASKS
 _FEW_KINDS, _FEW_LOSSES, _FEW_REMARKS = 4, 3, 2
 _KINDS_WITH_EXAMPLES, _EXAMPLES_OF_A_KIND = 8, 2
 _SHORT_TEXT, _SHORT_LINES, _SHORT_LINE, _SHORT_NAME = 240, 3, 90, 70
+_NOT_BLIND = "Tags given after unblinding were not blind."
+_UNDER_EACH_ANSWER = "Where reviewers differ, a run counts under each of their answers."
 
 
 class Quoting(NamedTuple):
@@ -21,7 +34,7 @@ class Quoting(NamedTuple):
     person: Callable[[str], str] = str
     text: Callable[[str], str] = str  # for notes, tags' names and quoted lines
     task: Callable[[str], str] = str
-    lines: bool = True  # whether lines of runs, and tasks' points, are quoted
+    lines: bool = True  # whether runs' lines and file names, and tasks' points, are quoted
 
 
 _EVERYTHING = Quoting()
@@ -61,28 +74,26 @@ def where_blocks(found: Explanation, quoting: Quoting = _EVERYTHING, full: bool 
             )
             for name, tally in criteria.items()
         ]
-        columns = ["Criterion", "Won", "Tied", "Lost", "Gap, of 1", "95% interval"]
+        columns = ["Criterion", "Won", "Tied", "Lost", "Gap", "95% interval"]
         axis = Axis.around_zero(row.mark for row in rows)
         few = any(0 < each.won + each.lost < RELIABLE_TASKS for each in criteria.values())
-        note = f"Where they differ on under {RELIABLE_TASKS} tasks, the interval is unreliable." * few
+        note = "A gap is a share of the criterion's scale."
+        note += f" Where they differ on under {RELIABLE_TASKS} tasks, the interval is unreliable." * few
         yield table(columns, rows, note, axis=axis)
-    tables = [
-        ("Tag", found.tags, quoting.text),
-        ("Tag, given after unblinding", found.tags_after_unblinding, quoting.text),
-        ("Answer", found.answers, found.labels.__getitem__),
-    ]
-    for title, shares, label in tables:
-        yield _shares_table(found, title, shares, label, full)
-    if found.tags or found.tags_after_unblinding or found.answers:
-        yield Paragraph(
-            "Shares of reviewed runs (95% interval) are exploratory: some differ by luck."
-            + " Tags given after unblinding were not blind." * bool(found.tags_after_unblinding),
-            "note",
-        )
+    about_shares = "Shares of reviewed runs (95% interval) are exploratory: some differ by luck. "
+    for title, shares, label, note in (
+        ("Tag", found.tags, quoting.text, ""),
+        ("Tag, given after unblinding", found.tags_after_unblinding, quoting.text, _NOT_BLIND),
+        ("Answer", found.answers, found.labels.__getitem__, _UNDER_EACH_ANSWER),
+    ):
+        block = _shares_table(found, title, shares, label, (about_shares + note).strip(), full)
+        if has_content(block):
+            about_shares = ""
+            yield block
 
 
 def _shares_table(
-    found: Explanation, title: str, shares: Shares, label: Callable[[str], str], full: bool
+    found: Explanation, title: str, shares: Shares, label: Callable[[str], str], note: str, full: bool
 ) -> Block:
     rivals = [found.system, *filter(None, [found.versus])]
     systems = list(dict.fromkeys([*rivals, *(name for own in shares.values() for name in own if full)]))
@@ -91,7 +102,6 @@ def _shares_table(
     if shares is found.answers:  # those that say most are shown, in the rubric's order
         kinds[:most] = sorted(kinds[:most], key=list(found.labels).index)
     rows = (Row([label(kind), *(_share(shares[kind][name]) for name in systems)]) for kind in kinds)
-    note = "Where reviewers differ, a run counts under each of their answers." * (shares is found.answers)
     return table([title, *systems], rows, note, most=most)
 
 
@@ -99,7 +109,7 @@ def _share(share: Share) -> str:
     if not share.d:
         return NONE
     ends = f" ({share.ci[0] * 100:.0f}–{share.ci[1] * 100:.0f})" if share.ci else ""
-    return f"{share.n:,}/{share.d:,} {percent(share.n / share.d)}{ends}"
+    return f"{share.n:,} of {share.d:,}: {percent(share.n / share.d)}{ends}"
 
 
 def example_blocks(found: Explanation, quoting: Quoting) -> Iterator[Block]:
@@ -149,7 +159,8 @@ def _loss_blocks(
         text = quoting.text(remark.text)
         text = " ".join(text.split()) if full else _short(text, _SHORT_TEXT)
         words = " ".join(filter(None, [f"#{quoting.text(remark.about)}" * (remark.kind == "tag"), text]))
-        source = quoting.person(remark.author) + remark.source(found.system, side)
+        cited = remark._replace(place=quoting.text(remark.place) if quoting.lines else "")
+        source = quoting.person(remark.author) + cited.source(found.system, side)
         yield Paragraph(": ".join(filter(None, [source, words])), "quote")
         if quoting.lines and remark.quote not in ("", quoted):
             quoted = remark.quote

@@ -249,10 +249,7 @@ def _loss(
 
 
 def _with_prompts(study: ReviewedStudy, losses: Sequence[Loss]) -> tuple[Loss, ...]:
-    first = [
-        replace(each, prompt=study.prompt_of(each.items[0])) if each.items else each
-        for each in losses[:_PROMPTS_READ]
-    ]
+    first = [replace(each, prompt=study.prompt_of(each.items)) for each in losses[:_PROMPTS_READ]]
     return (*first, *losses[_PROMPTS_READ:])
 
 

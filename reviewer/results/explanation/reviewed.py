@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -16,9 +16,12 @@ from reviewer.results.comparison.evidence import ScoredPair, ScoredRun
 from reviewer.results.comparison.from_study import StudyEvidence
 from reviewer.results.comparison.values import TaskTable
 from reviewer.results.dataset import Dataset
+from reviewer.results.explanation.places import place_in_diff
+from reviewer.review.people import is_simulated
 from reviewer.review.settling import Standing
 from reviewer.review.tags import tag_name
 from reviewer.store.entries import tags_entry
+from reviewer.store.study import Study
 
 
 class Remark(NamedTuple):
@@ -36,10 +39,11 @@ class Remark(NamedTuple):
     step: int = 0
     blind: bool = True
     swapped: bool = False  # its author saw the pair with `b` on the left, as "A"
+    place: str = ""  # on a diff: the file, and the line of that file
 
     def source(self, run: str, side: str) -> str:
         """What it is about, in brackets, to follow its author's name. `run` has that side of the pair."""
-        place = f"step {self.step}" if self.step else f"in {self.section}" * bool(self.section)
+        place = f"step {self.step}" if self.step else self.place or f"in {self.section}" * bool(self.section)
         details = ["ruling" * (self.kind == "ruling"), self.about * (self.kind != "tag"), place]
         details.append("not blind" * (not self.blind))
         if side and not self.side and self.kind == "note":
@@ -67,6 +71,7 @@ class ReviewedStudy:
         self.dataset, self._also = dataset, also
         self._remarks: dict[str, list[Remark]] = {}
         self._disputed: set[str] = set()
+        self.is_simulated = simulated_reviewers(dataset.study) > 0
         self.gathered = StudyEvidence(dataset, self._add, compares)
         self.evidence = self.gathered.evidence().ranked()[0]
         self.table = TaskTable(self.evidence)
@@ -120,9 +125,10 @@ class ReviewedStudy:
         """By item. None but in a pair study."""
         return {pair.item: pair for pair in self.evidence.pairs or ()}
 
-    def prompt_of(self, code: str) -> str:
-        sections = self.dataset.study.items.get(code, ["product"]).sections
-        return next((each.text for each in sections if each.kind == "task"), "")
+    def prompt_of(self, codes: Iterable[str]) -> str:
+        """From the first of a task's items that shows one. An empty run's item does not."""
+        items = (self.dataset.study.items.get(code, ["product"]) for code in codes)
+        return next((each.text for item in items for each in item.sections if each.kind == "task"), "")
 
     def side_by_side(self, runs: Sequence[ReviewedRun]) -> Item:
         """One run, or two as a pair, as reviewers saw them. What the two have in common is shown once."""
@@ -163,7 +169,7 @@ class ReviewedStudy:
         """Put it on the record, where it counts as not blind."""
         tag = tag._replace(name=tag_name(tag.name))
         self.dataset.study.log.append(tags_entry(author, "", code, [tag]))
-        self._remarks.setdefault(code, []).append(_tagged(author, tag, False))
+        self._remarks.setdefault(code, []).extend(self._with_places(code, [_tagged(author, tag, False)]))
 
     def _add(self, item: Standing) -> None:
         code, seen = item.item.code, item.original or item
@@ -177,17 +183,34 @@ class ReviewedStudy:
         if item.original:
             remarks += self._tags(code)
         if remarks:
-            self._remarks[code] = remarks
+            self._remarks[code] = self._with_places(code, remarks)
         if seen.disputes or seen.in_force:
             self._disputed.add(code)
         if self._also:
             self._also(item)
+
+    def _with_places(self, code: str, remarks: list[Remark]) -> list[Remark]:
+        if not any(each.first for each in remarks):
+            return remarks
+        sections = self.dataset.study.items.get(code).sections
+        diffs = {(each.title, each.side): each.text for each in sections if each.kind == "diff"}
+        return [
+            each._replace(place=place_in_diff(diff, each.first, each.quote))
+            if each.first and (diff := diffs.get((each.section, each.side)))
+            else each
+            for each in remarks
+        ]
 
     def _tags(self, code: str) -> Iterator[Remark]:
         return (_tagged(*given) for given in self.dataset.tags.get(code, ()))
 
 
 _OTHER: dict[Side, Side] = {"": "", "a": "b", "b": "a"}
+
+
+def simulated_reviewers(study: Study) -> int:
+    """How many of those who answered are no people, as in the demo."""
+    return sum(map(is_simulated, study.log.items_judged("reviewer")))
 
 
 def _was_voted_on(pair: ScoredPair) -> bool:
@@ -217,23 +240,10 @@ def _written(item: Standing) -> list[Remark]:
 
 def _notes_in(judgment: Judgment) -> list[Remark]:
     author, swapped, sheet = judgment.author, judgment.swapped, judgment.sheet
+    note = Remark("note", author, "", swapped=swapped)
     return [
-        *(
-            Remark(
-                "note",
-                author,
-                each.text,
-                "",
-                each.side,
-                each.section,
-                each.first,
-                each.last,
-                each.quote,
-                swapped=swapped,
-            )
-            for each in sheet.line_notes
-        ),
-        *(Remark("note", author, text, name, swapped=swapped) for name, text in sheet.notes.items() if text),
+        *(note._replace(**each._asdict()) for each in sheet.line_notes),
+        *(note._replace(text=text, about=name) for name, text in sheet.notes.items() if text),
     ]
 
 
