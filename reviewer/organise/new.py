@@ -196,16 +196,16 @@ def _fill(
     if copied:
         record_same_as(study, *identical)
 
-    ratings = Counter(item.code for share in shares.values() for item in share)
+    judgments = Counter(item.code for share in shares.values() for item in share)
     savings = {
-        "--once": sum(ratings[code] for code in identical.codes()),
-        "--reuse": sum(ratings[code] for code in reusable),
-        "--overlap 0.25": ratings.total() - round(1.25 * len(ratings)) if design.per_item > 1 else 0,
+        "--once": sum(judgments[code] for code in identical.codes()),
+        "--reuse": sum(judgments[code] for code in reusable),
+        "--overlap 0.25": judgments.total() - round(1.25 * len(judgments)) if design.per_item > 1 else 0,
     }
     return replace(
         summarise(study, systems, intake, census.runs),
         practice_items=practice_items,
-        for_judges=len(items) - len(ratings),
+        for_judges=len(items) - len(judgments),
         locks_verdict=_locks_verdict_before_evidence(gathered.survey, rubric),
         same_as=len(copied),
         reused=len(reused),
@@ -238,7 +238,9 @@ def _roster(choices: Choices) -> Roster:
         cause = "it gives a task one reviewer or two, which --per-item contradicts"
         raise ReviewerError(cause, "Give one of the two options.", "--overlap")
     elif choices.overlap and len(names) < 2:
-        raise ReviewerError("a second rating needs a second reviewer", "Name more --reviewers.", "--overlap")
+        raise ReviewerError(
+            "a second judgment needs a second reviewer", "Name more --reviewers.", "--overlap"
+        )
     else:
         per_item = 2 if choices.overlap == 1 else 1
     if per_item > len(names):

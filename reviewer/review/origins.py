@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from reviewer.model.record import SETTLED, Origin
 from reviewer.model.rubric import Criterion, Rubric
+from reviewer.model.text import listed
 from reviewer.review.people import is_simulated
 from reviewer.review.settling import Standing
 from reviewer.review.standings import Standings
@@ -21,14 +22,20 @@ def record_same_as(study: Study, copies: Matches, ties: Collection[str]) -> None
     study.log.append(*(origin_entry(code, origins[code]) for code in sorted(origins)))
 
 
-def reusable_items(earlier: Study, rubric: Rubric) -> set[str]:
-    """Those on which people settled every question of this rubric, as it is worded, before the unblinding."""
+def obstacles_to_reuse(earlier: Study, rubric: Rubric) -> dict[str, str]:
+    """For each of its items, why its answers cannot be taken under this rubric, or "" if they can."""
     asked = earlier.rubric.by_id
+    differing = [
+        name
+        for name, c in rubric.by_id.items()
+        if name not in asked or _question(asked[name]) != _question(c)
+    ]
     if earlier.rubric.instructions.split() != rubric.instructions.split():
-        return set()
-    if any(name not in asked or _question(asked[name]) != _question(c) for name, c in rubric.by_id.items()):
-        return set()
-    return {each.item.code for each in _blind_standings(earlier) if _is_reusable(each, rubric)}
+        differing.append("the instructions")
+    if differing:
+        why = f"scored under a rubric that differs in {listed(differing)}"
+        return dict.fromkeys(earlier.items.tasks_of_open(), why)
+    return {each.item.code: _obstacle(each, rubric) for each in _blind_standings(earlier)}
 
 
 def record_reused(study: Study, earlier: Study, matches: Matches) -> None:
@@ -56,15 +63,15 @@ def _question(criterion: Criterion) -> object:
     return criterion.meaning, criterion.when, criterion.question, criterion.help, wording
 
 
-def _is_reusable(standing: Standing, rubric: Rubric) -> bool:
+def _obstacle(standing: Standing, rubric: Rubric) -> str:
     reviewed = standing.original or standing
     people = [o.author for o in reviewed.opinions] + [ruling.author for ruling in reviewed.in_force.values()]
     bases = [(standing.finals[name].basis, criterion.optional) for name, criterion in rubric.by_id.items()]
-    return (
-        not any(map(is_simulated, people))
-        and any(basis in SETTLED for basis, _ in bases)
-        and all(
-            basis in (*SETTLED, "not-asked") or (optional and basis == "unreviewed")
-            for basis, optional in bases
-        )
+    if any(map(is_simulated, people)):
+        return "answered by simulated reviewers"
+    if any(basis == "disputed" for basis, _ in bases):
+        return "with a dispute that nobody ruled on while the study was blind"
+    is_settled = any(basis in SETTLED for basis, _ in bases) and all(
+        basis in (*SETTLED, "not-asked") or (optional and basis == "unreviewed") for basis, optional in bases
     )
+    return "" if is_settled else "not fully scored while the study was blind"

@@ -45,7 +45,7 @@ def test_overlap_needs_a_second_reviewer_and_no_other_number(cli, options):
 def test_new_says_what_each_option_would_save(cli):
     arguments = "new", "s", write_runs("r.jsonl", with_twins(4)), "--reviewers", "ana,bo", "--dry-run"
     assert cli.json(*arguments)["savings"] == {"--once": 8, "--overlap 0.25": 9}
-    assert "of 24 ratings, --once would save 8" in cli(*arguments).out
+    assert "of 24 judgments, --once would save 8" in cli(*arguments).out
     assert cli.json(*arguments, "--once", "--overlap", 0.25)["savings"] == {}
 
 
@@ -91,9 +91,8 @@ def test_only_tasks_in_which_nothing_changed_are_reused(cli):
     runs[0]["diff"] = a_diff(999)
     arguments = write_runs("next.jsonl", runs), "--like", "s"
     assert cli.json("new", "t", *arguments, "--dry-run")["savings"]["--reuse"] == 18
-    assert (
-        "found nothing" in cli("new", "t", *arguments, "--reuse", "s", "--rubric", "patch", "--dry-run").out
-    )
+    out = cli("new", "t", *arguments, "--reuse", "s", "--rubric", "patch", "--dry-run").out
+    assert "found nothing: 3 tasks scored under a rubric that differs in solves, merge and the instr" in out
     made = cli.json("new", "t", *arguments, "--reuse", "s")
     assert (made["reused"], made["reviewers"]) == (9, {"ana": 6, "bo": 6})
     assert "not reused: 1 task" in "".join(made["notices"]) and "looks different" in "".join(made["notices"])
@@ -108,5 +107,16 @@ def test_only_tasks_in_which_nothing_changed_are_reused(cli):
 def test_a_sample_that_reuses_takes_the_earlier_sample_first(cli):
     cli.study("--sample", 2, runs=some_runs(tasks=30), reviewers="ana")
     score("s", "ana")
+    assert "sample of 2 tasks, as s is" in cli("new", "t", "s-runs.jsonl", "--like", "s", "--dry-run").out
     made = cli.json("new", "t", "s-runs.jsonl", "--like", "s", "--reuse", "s", "--sample", 3)
     assert (made["tasks"], made["reused"], made["reviewers"]) == (3, 6, {"ana": 3})
+
+
+def test_next_week_says_who_and_what_is_not_carried_over_and_why(cli):
+    cli.study("--systems", SYSTEMS[0], runs=some_runs(tasks=2), reviewers="ana,bo")
+    cli.rate("s", [("alder-agent/t0", "ana", "solves", "no"), ("alder-agent/t0", "bo", "solves", "yes")])
+    cli("assign", "s", "--from", "bo", "--no-replacement")
+    again = "new", "t", "s-runs.jsonl", "--like", "s", "--dry-run"
+    assert "Not taken: its --systems; bo, whose work there was handed on." in cli(*again).out
+    out = cli(*again, "--reuse", "s", "--systems", SYSTEMS[0], "--reviewers", "cy").out
+    assert "1 task with a dispute" in out and "1 task not fully scored" in out and "Not taken" not in out

@@ -11,10 +11,10 @@ from reviewer.cli.options import (
     rubric_option,
     study_argument,
 )
-from reviewer.cli.printing import next_steps, print_json, progress_bar, prose, say, typed
+from reviewer.cli.printing import as_options, next_steps, print_json, progress_bar, prose, say, typed, warn
 from reviewer.cli.sources_argument import fill_unset, reading_options, take_sources, typed_options
 from reviewer.model.errors import ReviewerError
-from reviewer.model.text import listed
+from reviewer.model.text import count, listed
 
 
 def _print_protocol_template(ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
@@ -113,7 +113,8 @@ def command(
         if options["reviewers"] and word.isalpha() and not Path(word).exists():
             cure = "If it is a reviewer, put commas and no spaces between names: --reviewers A,B"
             raise ReviewerError("there is no such file or folder", cure, word)
-    inherited = fill_unset(options, options_like(like, key_path, typed_options())) if like else []
+    earlier, left_behind = options_like(like, key_path, typed_options()) if like else ({}, [])
+    inherited = fill_unset(options, earlier)
     sources, rubric = take_sources(options), options.pop("rubric_name")
     choices = Choices(rubric, **options, earlier=reuse or like, earlier_key=key_path, reuse=bool(reuse))
     with progress_bar() as progress:
@@ -124,7 +125,13 @@ def command(
     say("Dry run: nothing was made." if dry_run else f"Made {folder}")
     print_summary(summary, rubric_chosen=rubric is None)
     if like:
-        prose(f"{listed(inherited, 30)} are as in {like}", "Like:    ")
+        not_taken = f" Not taken: {'; '.join(left_behind)}." * bool(left_behind)
+        prose(f"{listed(inherited, 30)} are as in {like}.{not_taken}", "Like:    ")
+    if "--sample" in inherited and summary.intake.outside_sample:
+        warn(
+            f"This is a sample of {count(summary.census.tasks, 'task')}, as {like} is. "
+            "For more, give --sample N, now or later to `reviewer add`."
+        )
     if options["protocol"] is None and summary.census.systems > 1:
         prose(
             "with no --protocol, the result will permit inspection but no ranking. "
@@ -140,8 +147,10 @@ def command(
     if summary.audit and summary.audit.leak:
         steps.append((typed("audit", name), "what leaks; not for reviewers' eyes"))
     if busy := [reviewer for reviewer, items in summary.loads.items() if items]:
-        repos = [word for repo in choices.repos for word in ("--repo", repo)]
+        repos = as_options(repo=tuple(choices.repos))
         steps.append((typed("score", name, "--as", busy[0], *repos), "start scoring"))
+        for colleague in busy[1:2]:
+            steps.append((typed("invite", name, "--as", colleague), "a link for a browser; or `pack` a file"))
     if summary.for_judges:
         steps.append((typed("judge", "--help"), "have a model score the items"))
     next_steps(*steps or [(typed("status", name), "there is nothing to review")])

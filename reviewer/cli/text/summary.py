@@ -66,7 +66,7 @@ def _print_plan(summary: Summary) -> None:
             f"{option} would save {saved:,}{_HOW_IT_SAVES[option]}"
             for option, saved in summary.savings.items()
         ]
-        prose(f"of {count(sum(summary.loads.values()), 'rating')}, {'; '.join(savings)}.", "Saving:  ")
+        prose(f"of {count(sum(summary.loads.values()), 'judgment')}, {'; '.join(savings)}.", "Saving:  ")
 
 
 def _print_findings(summary: Summary) -> None:

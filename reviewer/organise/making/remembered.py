@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reviewer.key.key import Key
+from reviewer.model.text import listed
 from reviewer.organise.dealing import Roster
 from reviewer.organise.making.gathering import Sources
 from reviewer.store.study import Study
@@ -43,7 +44,12 @@ def reading_options_of(key: Key) -> dict[str, Any]:
     return options
 
 
-def options_like(name: str, key_path: Path | None, typed: Collection[str]) -> dict[str, Any]:
+class Inheritance(NamedTuple):
+    options: dict[str, Any]
+    left_behind: list[str]  # what it had that is not taken, in words
+
+
+def options_like(name: str, key_path: Path | None, typed: Collection[str]) -> Inheritance:
     """What the next study takes from this one. `typed` names the options that were given again."""
     with Study.open(name, read_only=True) as study, Key.open(study, key_path, read_only=True) as key:
         design, roster = study.design, Roster.of(study)
@@ -60,10 +66,17 @@ def options_like(name: str, key_path: Path | None, typed: Collection[str]) -> di
         }
         if "sample" in options:  # `add --sample` may have grown it
             options["sample"] = study.census.tasks
+        released = [each for each in study.people("reviewer") if each not in roster.reviewers]
     if not {"per_item", "overlap"} & set(typed):
-        if design.overlap:
+        # Those who are left may be too few for the design that it began with.
+        left = len(roster.reviewers)
+        if design.overlap and (left > 1 or "reviewers" in typed):
             options["overlap"] = design.overlap
-        elif roster.per_item != min(2, len(roster.reviewers)):
-            options["per_item"] = roster.per_item
+        elif min(roster.per_item, left) != min(2, left):
+            options["per_item"] = min(roster.per_item, left)
     # These are about last time's runs.
-    return {option: value for option, value in options.items() if option not in ("fields", "systems")}
+    dropped = [option for option in ("systems", "fields") if options.pop(option, None)]
+    left_behind = [f"its --{option}" for option in dropped if option not in typed]
+    if released and "reviewers" not in typed:
+        left_behind.append(f"{listed(released)}, whose work there was handed on")
+    return Inheritance(options, left_behind)

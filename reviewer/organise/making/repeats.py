@@ -9,8 +9,7 @@ from reviewer.blinding.plan import PlanItem, group_by_task
 from reviewer.key.key import Key
 from reviewer.model.item import content_hashes
 from reviewer.model.rubric import Rubric
-from reviewer.review.origins import Matches, reusable_items
-from reviewer.review.people import is_simulated
+from reviewer.review.origins import Matches, obstacles_to_reuse
 from reviewer.store.study import Study
 
 
@@ -66,16 +65,13 @@ def find_reusable(
     with Key.open(earlier, earlier_key, read_only=True) as opened:
         codes = key.task_codes()
         tasks = {code: codes[name] for name, code in opened.task_codes().items() if name in codes}
-    reusable = reusable_items(earlier, rubric)
+    obstacles = obstacles_to_reuse(earlier, rubric)
     shown = [
         PlanItem(code, tasks[task], "", content_hashes(earlier.items.get(code)))
         for code, task in sorted(earlier.items.tasks_of_open().items())
         if task in tasks
     ]
-    seen, settled = _Contents(shown), _Contents(item for item in shown if item.code in reusable)
-    unsettled = "not settled before the unblinding, or on other questions"
-    if any(map(is_simulated, earlier.people("reviewer"))):
-        unsettled = f"answered by simulated reviewers, {unsettled}"
+    seen, settled = _Contents(shown), _Contents(item for item in shown if not obstacles[item.code])
     matches: dict[str, tuple[str, bool]] = {}
     others, known = Counter[str](), set(tasks.values())
     for task in group_by_task(items):
@@ -84,8 +80,9 @@ def find_reusable(
             matches |= found
         elif task[0].task not in known:
             others["not in that study under the same name"] += 1
+        elif not all(map(seen.match, task)):
+            others["with an item that is new or looks different"] += 1
         else:
-            others[
-                unsettled if all(map(seen.match, task)) else "with an item that is new or looks different"
-            ] += 1
+            unsettled = filter(None, (seen.match(item) for item in task if item.code not in found))
+            others[obstacles[next(unsettled)[0]]] += 1
     return matches, others
