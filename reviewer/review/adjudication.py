@@ -25,6 +25,16 @@ from reviewer.store.drafts import RulingDraft
 from reviewer.store.entries import ruling_entry
 from reviewer.store.study import Study
 
+# By `Split.why`.
+WHY_DISPUTED = {
+    "apart": "Answers differ",
+    "critical": "Critical split",
+    "cant-tell": "A reviewer couldn't tell",
+    "flagged": "Flagged by a reviewer",
+    "stale": "Answers changed since the ruling",
+    "rulings-clash": "Two rulings clash",
+}
+
 
 class ReviewerAnswers(NamedTuple):
     """One reviewer's say on an item, under a letter."""

@@ -43,9 +43,7 @@ class Work:
     # All that may be asked now; after an amendment, only what changed. `asked` says which of them apply.
     criteria: tuple[Criterion, ...]
     sheet: Sheet  # the draft, else `saved`
-    saved: Sheet = field(
-        default_factory=Sheet
-    )  # what is on the record: their earlier answers, if any, and their tags
+    saved: Sheet = field(default_factory=Sheet)  # on the record: any earlier answers, and their tags
     submitted: Sheet | None = None  # `saved`, if they have answered this stage before
     # Their answers that count, to the questions that are not asked now. `when` may depend on them.
     other_answers: Mapping[str, Answer] = field(default_factory=dict)
@@ -90,18 +88,38 @@ class Work:
         """What it still needs before it can be submitted."""
         return gaps(self.asked(sheet), sheet)
 
+    @property
+    def takes_tags(self) -> bool:
+        """And flags. Neither a guess nor a practice item does."""
+        return self.stage != "guess" and not self.practice
+
+    def notices(self) -> list[str]:
+        """Why it is asked again, and what becomes of the answers, where that is not as usual."""
+        found = ["The rubric changed after you scored this. Only what changed is asked."] * self.amended
+        if self.clashing:
+            found.append("Your packets answered this differently. Submit the answers that should stand.")
+        elif self.locked and self.submitted and not self.gaps(self.submitted):
+            found.append("Locked by a later stage: a change is kept, but left out of the headline result.")
+        elif self.locked:
+            found.append("You have seen a later stage, so this will count, but not towards agreement.")
+        return found
+
     def unseen(self, seen: Collection[Section]) -> Section | None:
         """What to bring up before a first answer is taken, so that nothing is judged unseen."""
         return None if self.submitted else unseen_work(self.item, self.stage, seen)
 
 
-def unseen_work(item: Item, stage: Stage, seen: Collection[Section]) -> Section | None:
-    """The first that has not been on screen, of each run's main section in this stage."""
+def main_sections(item: Item, stage: Stage) -> list[Section]:
+    """For each run, the section that this stage's questions are about. It must be seen before an answer."""
     main: dict[str, Section] = {}
     for section in item.sections:
         if section.is_work and section.stage == stage:
             main.setdefault(section.side, section)
-    return next((each for each in main.values() if each not in seen), None)
+    return list(main.values())
+
+
+def unseen_work(item: Item, stage: Stage, seen: Collection[Section]) -> Section | None:
+    return next((each for each in main_sections(item, stage) if each not in seen), None)
 
 
 def prepare(study: Study, slot: Slot, stage: Stage, item: Item, new_task: bool) -> Work:

@@ -20,6 +20,7 @@ from textual.color import Color
 from textual.command import CommandPalette
 from textual.dom import DOMNode
 from textual.filter import LineFilter, NoColor
+from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import TextArea
 
@@ -36,6 +37,11 @@ if TYPE_CHECKING:
 
 # Nobody reads faster. Keys that come sooner after an item is drawn were typed ahead, or held down.
 READING_DELAY = 0.15
+
+
+def now() -> float:
+    """By the clock that stamps keys and messages. On Windows, that is not `time.monotonic`."""
+    return Message().time
 
 
 class DropControlCharacters(LineFilter):
@@ -113,8 +119,7 @@ class ReviewApp(App[None], inherit_bindings=False):
         if event.time < self._ignore_until and not (key and self.is_for("quit", key)):
             self.ignore_rest_of_burst()
         elif key and key.is_printable and isinstance(self.focused, PromptField):
-            self.base_screen.clear_status()
-            self.focused.type(key.character or "")
+            self.base_screen.type(key.character or "")
         else:
             if isinstance(self.focused, PromptField):
                 await self._catch_up()

@@ -39,7 +39,7 @@ SCORING = [
 ]
 ADJUDICATING = [
     bind("reason", "c", "Write the reason for the ruling", "reason"),
-    bind("unscorable", "x", "Rule that the item cannot be scored on this question", "unscorable"),
+    bind("unscorable", "x", "Rule the item unscorable on this question", "unscorable"),
     bind("read_answers", "a", "Read the reviewers' answers, notes and tags in full", "answers"),
 ]
 READING = [

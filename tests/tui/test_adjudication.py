@@ -57,11 +57,16 @@ async def test_reviewers_are_letters_and_no_name_or_system_shows(disputed):
     assert not any(name in seen for name in ("anastasia", "bogdan", "alder"))
 
 
-async def test_a_ruling_needs_a_reason(cli, disputed):
+async def test_a_ruling_needs_a_reason_in_words_and_digits_typed_ahead_stay_out_of_it(cli, disputed):
     async with adjudicating(disputed) as user:
+        item = user.item
         await user.press("1", "enter")
         assert "A ruling needs a reason" in user.text
-    assert cli.json("status", disputed)["ruled_items"] == 0
+        await user.press("2", "enter")
+        assert "A ruling needs a reason" in user.text and cli.json("status", disputed)["ruled_items"] == 0
+        await user.burst("escape", "2", "1", "1", *"fails 2 tests", "enter")
+    (ruling,) = cli.record(disputed, item)["rulings"]
+    assert (ruling["answer"], ruling["reason"]) == ("partly", "fails 2 tests")
 
 
 async def unfinished(study, name="jo", choice="2", **options):
@@ -81,6 +86,7 @@ async def test_an_unfinished_ruling_is_resumed_and_goes_once_made(cli, disputed,
     assert cli.record(disputed, item)["rulings"] == []
     async with adjudicating(disputed, size=size) as user:
         assert user.item == item and "Not ruled yet" in user.text and "because" in user.text
+        assert "Can't tell" not in user.text
         await user.press("s", "u")
         await user.burst("enter", "!", "enter")
     (ruling,) = cli.record(disputed, item)["rulings"]

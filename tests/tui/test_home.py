@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from reviewer.cli.commands.browse import results_screen
 from reviewer.tui.screens.home import HomeScreen
-from tests.driving import SYSTEMS
+from tests.driving import SYSTEMS, score, some_runs
 from tests.tui.piloting import showing
 
 
 def home():
-    return showing(HomeScreen(Path("sessions")), size=(80, 24))
+    return showing(HomeScreen(Path("sessions"), results_screen), size=(80, 24))
 
 
 async def test_with_no_study_it_says_how_to_make_one(cli):
@@ -72,3 +73,12 @@ async def test_the_overview_gives_progress_agreement_and_disputes_but_no_system(
         assert SYSTEMS[0] not in user.text
         await user.press("escape")
         assert "1 open dispute" in user.line_with("8 of 24 scored")
+
+
+async def test_an_unblinded_study_opens_on_its_results_which_say_if_they_are_simulated(cli):
+    study = cli.study(runs=some_runs(tasks=1), reviewers="simulated-1")
+    score(study, "simulated-1")
+    cli("unblind", study)
+    async with home() as user:
+        await user.press("enter", "enter")
+        assert "Overall score · simulated reviewers" in user.text

@@ -210,12 +210,14 @@ class AdjudicationScreen(JudgingScreen):
         else:
             title = f"Reason for ruling “{describe_ruling(criterion, form.answer)}”"
             reason = form.sheet.notes.get(criterion.id, "")
-            self.ask(Prompt(title, reason, partial(form.set_note, criterion.id), self._rule, "rule"))
+            on_change = partial(form.set_note, criterion.id)
+            self.ask(Prompt(title, reason, on_change, self._rule, "rule", is_reason=True))
 
     def _rule(self, reason: str) -> None:
-        if not reason.strip():
+        if not reason.strip() or reason.strip().isdigit():  # digits alone were meant as another answer
+            self.form.set_note(self.form.current.id, "")
             self.action_reason()
-            self.say("A ruling needs a reason. Say why, in a few words.")
+            self.say("A ruling needs a reason, in a few words. Press esc to choose another answer.")
             return
         ruled, at = self.form.current, self._at or 0
         answer = None if self.form.answer == UNSCORABLE else self.form.answer

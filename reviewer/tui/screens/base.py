@@ -18,7 +18,7 @@ from textual.widgets import Footer, Label, ProgressBar, Static
 from reviewer.model.errors import ReviewerError
 from reviewer.reading.lines import Line, pad, paragraph, width_of
 from reviewer.store.database import reporting_waits
-from reviewer.tui import keys
+from reviewer.tui import app, keys
 from reviewer.tui.app import ReviewApp
 from reviewer.tui.screens.dialogs import TextDialog
 from reviewer.tui.widgets.inputs import Notice, Prompt, PromptField
@@ -66,6 +66,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.field = PromptField("panel prominent")
         self._status = Static(id="status")
         self._said = ""
+        self._ignore_digits_until = 0.0
         self._footer: list[Binding] = []
         self._focus_before: Widget | None = None
         self._turn = asyncio.Lock()
@@ -163,9 +164,19 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             field.text = prompt.text
         field.move_cursor(field.document.end)
         field.display = True
+        self._ignore_digits_until = app.now() + app.READING_DELAY if prompt.is_reason else 0.0
         self._focus_before = self._focus_before if self.focused is field else self.focused
         self.set_focus(field, scroll_visible=False)
         self.redraw()
+
+    def type(self, character: str) -> None:
+        """Into the open field. Digits that were typed ahead of it, or held down, are dropped."""
+        self.clear_status()
+        if character.isdigit() and self.app.input_time < self._ignore_digits_until:
+            self._ignore_digits_until = self.app.input_time + app.READING_DELAY
+        else:
+            self._ignore_digits_until = 0.0
+            self.field.type(character)
 
     def on_text_area_changed(self) -> None:
         if self.prompt:

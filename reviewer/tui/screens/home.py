@@ -1,5 +1,6 @@
 """The home screen: pick a study, then a role and a name. Nothing leads back here from scoring or ruling."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -132,7 +133,6 @@ class HomeScreen(BaseScreen):
             return
         path = list(self._studies)[self._list.highlighted or 0]
         known = self._studies[path]
-        unfinished = [each.done < each.total for each in known.reviewers] if isinstance(known, Status) else []
 
         def line(role: _Role) -> Line:
             return [*pad([(role.name, "")], _LONGEST_NAME), (f" {role.about}", "muted")]
@@ -141,8 +141,8 @@ class HomeScreen(BaseScreen):
             with reporting_waits(self.waiting):
                 return self._roles(path)
 
-        picker = Picker(f"{path.name}: who are you?", roles, line, [*unfinished, True].index(True))
-        await picker.open(lambda role: role.begin())
+        at = _likely_role(known) if isinstance(known, Status) else 0
+        await Picker(f"{path.name}: who are you?", roles, line, at).open(lambda role: role.begin())
 
     def _roles(self, path: Path) -> list[_Role]:
         study = Study.open(path.absolute())
@@ -159,14 +159,14 @@ class HomeScreen(BaseScreen):
             "Your name, for the record", on_enter=partial(self._adjudicate, study), verb="adjudicate"
         )
         roles.append(_Role("Adjudicate under a new name", "", partial(self.ask, ask_name)))
-        roles.append(
-            _Role("Overview", "for the organiser", lambda: self.app.push_screen(OverviewScreen(study)))
+
+        def organising(name: str, screen: Callable[[Study], BaseScreen]) -> _Role:
+            return _Role(name, "for the organiser", lambda: self.app.push_screen(screen(study)))
+
+        results = (
+            [organising("Browse the results", self._browse)] if status.unblinded and self._browse else []
         )
-        if status.unblinded and (browse := self._browse):
-            roles.append(
-                _Role("Browse the results", "for the organiser", lambda: self.app.push_screen(browse(study)))
-            )
-        return roles
+        return [*results, *roles, organising("Overview", OverviewScreen)]
 
     # These hold up later keys until the screen is there: otherwise those keys would choose again.
 
@@ -177,6 +177,12 @@ class HomeScreen(BaseScreen):
     async def _adjudicate(self, study: Study, name: str) -> None:
         session = await self.in_thread(partial(AdjudicationSession, study, name))
         await self.app.push_screen(AdjudicationScreen(session))
+
+
+def _likely_role(status: Status) -> int:
+    """Its place among the roles: the results, or else whoever has work left, or else the overview."""
+    has_work = [*(each.done < each.total for each in status.reviewers), status.open_disputes > 0]
+    return 0 if status.unblinded else has_work.index(True) if any(has_work) else sys.maxsize
 
 
 def _summary(found: Status | ReviewerError | None) -> Line:

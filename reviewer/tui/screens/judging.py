@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import math
-import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from typing import ClassVar, TypeVar
@@ -104,7 +103,7 @@ class JudgingScreen(BaseScreen):
 
     @property
     def seconds_in_view(self) -> float:
-        return max(time.monotonic() - self.item_view.first_painted_at - self._waited, 0.0)
+        return max(app.now() - self.item_view.first_painted_at - self._waited, 0.0)
 
     def set_form(self, form: Form) -> None:
         self.panel.form = form
@@ -209,7 +208,7 @@ class JudgingScreen(BaseScreen):
         """Save or load in a worker. Until `then` has its result, the item stays and takes no answers."""
 
         async def change() -> None:
-            began = time.monotonic()
+            began = app.now()
             try:
                 # A quick save gets one frame, and not another first for the field that has just closed.
                 with ExitStack() as held_frames:
@@ -226,7 +225,7 @@ class JudgingScreen(BaseScreen):
                 ) from None
             finally:
                 self.busy = False
-                self._waited += time.monotonic() - began
+                self._waited += app.now() - began
             self.is_loaded = True
             then(loaded)
 

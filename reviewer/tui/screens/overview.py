@@ -106,8 +106,9 @@ def _progress(status: Status, width: int) -> list[Line]:
         practice = f"  practice {each.practice_right} of {each.practice_asked} right" * bool(
             each.practice_asked
         )
+        outside = f"  and {each.outside_share:,} outside their share" * bool(each.outside_share)
         bar = meter(each.done, each.total, min(width // 4, 30))
-        lines.append([*name, *bar, (f"  {each.done:,} of {each.total:,}", ""), (practice, "muted")])
+        lines.append([*name, *bar, (f"  {each.done:,} of {each.total:,}", ""), (outside + practice, "muted")])
     return lines + [
         [(f"  {name}, a model judge: {count(n, 'item')}", "muted")] for name, n in status.judges.items()
     ]

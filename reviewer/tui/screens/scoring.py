@@ -17,7 +17,7 @@ from reviewer.model.text import count
 from reviewer.reading.lines import Line
 from reviewer.review.practice import Feedback
 from reviewer.review.scoring import OwnItem, Progress, ScoringSession
-from reviewer.review.sheets import FLAGS, gaps
+from reviewer.review.sheets import FLAGS, STAGE_NAMES, gaps
 from reviewer.review.tags import LONGEST_NAME, tag_name
 from reviewer.review.work import Work
 from reviewer.tui import keys
@@ -26,7 +26,7 @@ from reviewer.tui.screens.dialogs import Menu, Picker
 from reviewer.tui.screens.judging import JudgingScreen, annotations
 from reviewer.tui.widgets.inputs import Prompt
 from reviewer.tui.widgets.rubric_form import instruction_lines
-from reviewer.tui.widgets.score_form import STAGE_NAMES, ScoreForm, feedback_lines
+from reviewer.tui.widgets.score_form import ScoreForm, feedback_lines
 
 _USUAL_HINTS = ("note", "cant_tell", "tag", "search", "back", "skip", "flag", "line_note", "pin", "items")
 _STATES = {
@@ -220,7 +220,10 @@ class ScoringScreen(JudgingScreen):
             elif not self.form.takes_ticks:
                 self._advance()
 
-        self.ask(Prompt(title, text, on_change, on_enter, lambda: "submit" if ends_the_item() else "next"))
+        def verb() -> str:
+            return "submit" if ends_the_item() else "next"
+
+        self.ask(Prompt(title, text, on_change, on_enter, verb, is_reason=self.form.current.type != "text"))
 
     def action_cant_tell(self) -> None:
         if self.work.stage == "guess" or self.form.current.type == "text":
@@ -347,7 +350,7 @@ class ScoringScreen(JudgingScreen):
         await picker.open(toggle)
 
     def _refuse_unless_scoring(self, done: str) -> None:
-        if self.work.stage == "guess" or self.work.practice:
+        if not self.work.takes_tags:
             raise ReviewerError(f"only an item that is being scored can be {done}")
 
     async def action_flag(self) -> None:

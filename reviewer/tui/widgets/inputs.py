@@ -55,6 +55,8 @@ class Prompt(Message):
     on_change: Callable[[str], object] = lambda _: None
     on_enter: Callable[[str], object] = lambda _: None  # after the field has closed; it may be async
     verb: str | Callable[[], str] = "done"  # what the footer says that enter does
+    # It opens on an answer's digit, to ask why. More digits were most likely meant as answers too.
+    is_reason: bool = False
 
 
 class PromptField(TextField):

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -21,7 +20,7 @@ from reviewer.reading.syntax import CodeBlock
 from reviewer.reading.tabs import Tab, judged_tab, tabs_of
 from reviewer.reading.viewport import Annotation, Viewport
 from reviewer.tui import keys
-from reviewer.tui.app import ReviewApp
+from reviewer.tui.app import ReviewApp, now
 from reviewer.tui.screens.dialogs import Picker
 from reviewer.tui.widgets.document_view import DocumentView
 from reviewer.tui.widgets.inputs import Notice, Prompt
@@ -81,7 +80,7 @@ class ItemView(Box, can_focus=True):
 
     def await_paint(self) -> None:
         """There is something new to judge: `painted_at` will say when it reached the terminal."""
-        self.painted_at, self._awaited_since = math.inf, time.monotonic()
+        self.painted_at, self._awaited_since = math.inf, now()
         self._panes[0].refresh()
 
     def bring_up(self, section: Section) -> None:

@@ -1,7 +1,7 @@
 """A form on screen: the current question with its options, and the others with their answers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from rich.cells import cell_len
@@ -15,6 +15,7 @@ from reviewer.review.sheets import open_points, option_keys
 from reviewer.tui.form import Form, is_typed
 from reviewer.tui.widgets.lines_view import LinesView, window
 
+_Describe = Callable[[Criterion, Answer], str]
 INDENT: Line = [("  ", "")]
 SHORT_PANEL = 20  # rows
 _SHORT_LABEL, _FEW_OPTIONS, _ROOM_FOR_DESCRIPTIONS = 18, 4, 64
@@ -37,6 +38,9 @@ class RubricForm(LinesView):
     def question(self, width: int, rows: int) -> list[Line]:
         return question_lines(self.form, width, rows)
 
+    def brief_answer(self, criterion: Criterion, answer: Answer) -> str:
+        return describe(criterion, answer)
+
     def above(self, width: int) -> list[Line]:
         return []
 
@@ -54,7 +58,7 @@ class RubricForm(LinesView):
             self.set_labels(title, [])
             lines = self._every_question(width, height - 1)[: height - 1]
             return [*lines, *[[]] * (height - 1 - len(lines)), spread([], subtitle, width)]
-        self.set_labels(title + _progress_marks(self.form), subtitle)
+        self.set_labels(title + _progress_marks(self.form, self.brief_answer), subtitle)
         return self._current_question(width, self.most_rows)
 
     def _every_question(self, width: int, height: int) -> list[Line]:
@@ -67,7 +71,7 @@ class RubricForm(LinesView):
                 lines += self.question(width, height - 2 * bool(form.points))
                 last = len(lines) - 1
             else:
-                lines += _summary(form, index, width)
+                lines += _summary(form, index, width, self.brief_answer)
             lines.append([])
         lines += self.below(width)
         return lines[window(len(lines), height, first, last) :]
@@ -98,12 +102,11 @@ def _blank_height(criterion: Criterion, width: int, rows: int) -> int:
     return len(question_lines(blank_form(criterion), width, rows))
 
 
-def describe(criterion: Criterion, answer: Answer, undecided: Sequence[str] = ()) -> str:
+def describe(criterion: Criterion, answer: Answer) -> str:
     """In a few words, which the labels of a task's own points are not."""
     if not (criterion.options_from and isinstance(answer, list)):
         return criterion.describe(answer)
-    ticked = f"{len(answer)} of {len(criterion.options)} ticked"
-    return f"{count(len(undecided), 'point')} to go" if undecided else ticked
+    return f"{len(answer)} of {len(criterion.options)} ticked"
 
 
 def instruction_lines(rubric: Rubric, width: int) -> list[Line]:
@@ -112,7 +115,7 @@ def instruction_lines(rubric: Rubric, width: int) -> list[Line]:
     return paragraph(text, width) if text else []
 
 
-def _summary(form: Form, index: int, width: int) -> list[Line]:
+def _summary(form: Form, index: int, width: int, in_brief: _Describe) -> list[Line]:
     criterion = form.criteria[index]
     answer = form.sheet.answers.get(criterion.id)
     if answer is None:
@@ -120,7 +123,8 @@ def _summary(form: Form, index: int, width: int) -> list[Line]:
     else:
         unfinished = open_points(criterion, form.sheet)
         style = "warning" if unfinished else "bad" if criterion.is_critical(answer) else "good"
-        given = [(describe(criterion, answer, unfinished), style)]
+        words = f"{count(len(unfinished), 'point')} to go" if unfinished else in_brief(criterion, answer)
+        given = [(words, style)]
         lines = paragraph(criterion.question, width, "muted", INDENT if unfinished else [("✓ ", "good")])
         if width_of(lines[-1]) + width_of(given) + 2 > width:
             lines.append(INDENT)
@@ -129,13 +133,13 @@ def _summary(form: Form, index: int, width: int) -> list[Line]:
     return [with_style(line, f"@screen.question({index})") for line in lines]
 
 
-def _progress_marks(form: Form) -> Line:
+def _progress_marks(form: Form, in_brief: _Describe) -> Line:
     """Every question at a glance, where only the current one has room."""
     line: Line = [("  ", "")]
     for index, criterion in enumerate(form.criteria):
         is_answered = criterion.id in form.sheet.answers and not open_points(criterion, form.sheet)
         mark = [
-            ("✓ " + describe(criterion, form.sheet.answers[criterion.id]), "good")
+            ("✓ " + in_brief(criterion, form.sheet.answers[criterion.id]), "good")
             if is_answered
             else ("○", "muted")
         ]

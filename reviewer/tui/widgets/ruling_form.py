@@ -2,19 +2,10 @@
 
 from reviewer.model.rubric import UNSCORABLE, Answer, Criterion
 from reviewer.reading.lines import Line, paragraph, shorten, width_of, with_style
-from reviewer.review.adjudication import Case, ReviewerAnswers
+from reviewer.review.adjudication import WHY_DISPUTED, Case, ReviewerAnswers
 from reviewer.review.sheets import FLAGS
 from reviewer.tui.widgets.rubric_form import INDENT, RubricForm, describe, question_lines
 from reviewer.tui.widgets.score_form import describe_tag
-
-_WHY = {
-    "apart": "Answers differ",
-    "critical": "Critical split",
-    "cant-tell": "A reviewer couldn't tell",
-    "flagged": "Flagged by a reviewer",
-    "stale": "Answers changed since the ruling",
-    "rulings-clash": "Two rulings clash",
-}
 
 
 class RulingForm(RubricForm):
@@ -29,7 +20,12 @@ class RulingForm(RubricForm):
         split, more = self.case.questions[self.form.at].split, self._more() if self._is_cut else []
         if split is None:
             return [("Ruled", "strong good")], more
-        return [("! " * split.critical + _WHY[split.why], "strong bad" if split.critical else "strong")], more
+        return [
+            ("! " * split.critical + WHY_DISPUTED[split.why], "strong bad" if split.critical else "strong")
+        ], more
+
+    def brief_answer(self, criterion: Criterion, answer: Answer) -> str:
+        return describe_ruling(criterion, answer)
 
     def _more(self) -> Line:
         return [(f"{self.app.key_for('read_answers')} shows it all", "muted @screen.read_answers")]

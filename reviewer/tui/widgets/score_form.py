@@ -4,11 +4,9 @@ from reviewer.model.record import CLOSING_FLAGS, Sheet, Tag
 from reviewer.model.text import count
 from reviewer.reading.lines import Line, paragraph, with_style
 from reviewer.review.practice import Feedback
-from reviewer.review.sheets import FLAGS
+from reviewer.review.sheets import FLAGS, STAGE_NAMES
 from reviewer.review.work import Work
 from reviewer.tui.widgets.rubric_form import INDENT, RubricForm, describe, question_lines
-
-STAGE_NAMES = {"product": "the work", "process": "the steps", "guess": "your guess"}
 
 
 class ScoreForm(RubricForm):
@@ -51,15 +49,9 @@ class ScoreForm(RubricForm):
             notices.append(
                 f"⚑ {FLAGS[flag][0]}" + ": submitting closes it unanswered" * (flag in CLOSING_FLAGS)
             )
-        if work.amended:
-            notices.append("The rubric changed after you scored this. Only what changed is asked.")
+        notices += work.notices()
         if work.clashing:
-            versions = "; another has ".join(_in_brief(work, sheet) for sheet in work.clashing)
-            notices.append(f"Your packets answered this differently. One has {versions}. Submit what stands.")
-        elif work.locked and work.submitted and not work.gaps(work.submitted):
-            notices.append("Locked: a change is kept, but left out of the headline figures.")
-        elif work.locked:
-            notices.append("You have seen a later stage, so this will count, but not towards agreement.")
+            notices.append(f"One has {'; another has '.join(_in_brief(work, s) for s in work.clashing)}.")
         lines = [line for notice in notices for line in paragraph(notice, width, "warning")]
         earlier = [
             f"{criterion.id if self.most_rows else criterion.question} "
