@@ -40,7 +40,7 @@ class PlanRequest(NamedTuple):
 @dataclass(frozen=True)
 class StudyPlan:
     tasks: int
-    ratings: int
+    ratings: int  # judgments, under the name that the JSON has
     hours: float
     difference: float
     sd: float
@@ -51,7 +51,7 @@ class StudyPlan:
 
     @property
     def summary(self) -> str:
-        size = f"{count(self.tasks, 'task')}, {count(self.ratings, 'rating')} and {self.hours:,.1f} hours"
+        size = f"{count(self.tasks, 'task')}, {count(self.ratings, 'judgment')} and {self.hours:,.1f} hours"
         return f"{size} {_can_show(self.difference)}."
 
     def to_json(self) -> dict[str, Any]:
@@ -69,22 +69,35 @@ def plan_from_scratch(rubric: Rubric | None, request: PlanRequest) -> StudyPlan:
 
 
 def plan_from_pilot(study: Study, request: PlanRequest) -> StudyPlan:
-    """The pilot's own tasks, ratings and hours are part of the plan's."""
+    """The pilot's own tasks, judgments and hours are part of the plan's."""
     given, place = measured(study), str(study.path.parent)
     if request.systems not in (None, given.systems) or given.systems < 2:
         cure = "To plan for another number of systems, leave the study out and pass --systems N."
         raise ReviewerError(f"this study has {count(given.systems, 'system')}", cure, place)
     if not (given.is_piloted or request.sd):
-        instead = "pass --sd S, or leave the study out to plan from assumptions."
-        if given.pilot_tasks >= PILOT_TASKS:
-            cause = "the pilot has no variance: within each task, every run scored the same"
-            raise ReviewerError(cause, f"Score more tasks, {instead}", place)
-        cause = f"a pilot needs {PILOT_TASKS} fully scored tasks, and this study has {given.pilot_tasks:,}"
-        raise ReviewerError(cause, f"Score more tasks, {instead}", place)
+        raise ReviewerError(*_not_yet_a_pilot(study, given), place)
     source = f"measured blind on {count(given.pilot_tasks, 'task')}, which errs on the large side"
     plan = _plan(given, request, source, study.design.pairs, tasks_for_people(study))
     # Of the tasks that `add` brings, people get only their share.
     return replace(plan, more_tasks=math.ceil(plan.more_tasks / (study.design.human_share or 1)))
+
+
+def _not_yet_a_pilot(study: Study, given: Assumptions) -> tuple[str, str]:
+    """The cause, and the ways forward."""
+    usual = assumed(study.rubric, given.systems, given.overlap).sd
+    meanwhile = f"To plan now, add --sd {usual:.2f}, which is usual for such a rubric."
+    lacking = PILOT_TASKS - given.pilot_tasks
+    if lacking <= 0:
+        cause = "the pilot has no variance: within each task, every run scored the same"
+        return cause, f"Score more tasks. {meanwhile}"
+    cause = f"a pilot needs {PILOT_TASKS} fully scored tasks, and this study has {given.pilot_tasks:,}"
+    to_go = sum(map(study.assignments.unfinished, study.people("reviewer")))
+    steps = [f"score what is dealt ({count(to_go, 'judgment')} to go)"] * bool(to_go)
+    # With nothing left to score, the tasks that do not count never will: they lack two scored runs.
+    if (more := PILOT_TASKS - tasks_for_people(study) if to_go else lacking) > 0:
+        sample = math.ceil(more / (study.design.human_share or 1))
+        steps.append(f"grow it with `reviewer add STUDY SOURCE --sample {sample}`")
+    return cause, f"First {', and '.join(steps)}. {meanwhile}"
 
 
 def _plan(given: Assumptions, request: PlanRequest, source: str, is_pairs: bool, in_study: int) -> StudyPlan:
@@ -110,15 +123,15 @@ def _plan(given: Assumptions, request: PlanRequest, source: str, is_pairs: bool,
         lighter = given.with_overlap(_SUGGESTED_OVERLAP)
         more = _tasks(lighter, request)
         if more <= (at_hand or more):
-            hours = lighter.hours(more * lighter.ratings_per_task)
+            hours = lighter.hours(more * lighter.judgments_per_task)
             remarks.append(
                 f"With --overlap {_SUGGESTED_OVERLAP}, it takes {more:,} tasks and {hours:,.1f} hours."
             )
-    ratings = math.ceil(round(tasks * given.ratings_per_task, 6))
+    judgments = math.ceil(round(tasks * given.judgments_per_task, 6))
     return StudyPlan(
         tasks=tasks,
-        ratings=ratings,
-        hours=given.hours(ratings),
+        ratings=judgments,
+        hours=given.hours(judgments),
         difference=request.difference or difference_shown(tasks, given.sd, given.pairs),
         sd=given.sd,
         more_tasks=max(0, min(tasks, request.at_hand or tasks) - in_study) if in_study else 0,
@@ -134,10 +147,10 @@ def _tasks(given: Assumptions, request: PlanRequest) -> int:
             return tasks
         cause = f"a difference of {request.difference:g} needs over {MOST_TASKS:,} tasks"
         raise ReviewerError(cause, "Ask for a larger one. Scores run from 0 to 1.", "--difference")
-    ratings = math.floor(round((request.hours or 0) / given.hours(1), 6))
-    tasks = math.floor(round(ratings / given.ratings_per_task, 6))
+    judgments = math.floor(round((request.hours or 0) / given.hours(1), 6))
+    tasks = math.floor(round(judgments / given.judgments_per_task, 6))
     if tasks < FEWEST_TASKS:
-        least = given.hours(math.ceil(FEWEST_TASKS * given.ratings_per_task))
+        least = given.hours(math.ceil(FEWEST_TASKS * given.judgments_per_task))
         cause = (
             f"that is time for {count(tasks, 'task')}, and no winner is named on fewer than {FEWEST_TASKS}"
         )
@@ -161,6 +174,7 @@ def _in_words(given: Assumptions, source: str, is_pairs: bool) -> tuple[str, ...
         + (f", corrected for {given.pairs:,} pairs of systems." if given.pairs > 1 else "."),
         f"A task's difference has a standard deviation of {given.sd:.2f} (--sd): {source}.",
         f"{given.systems:,} systems, with a second reviewer on {second} (--overlap), "
-        f"make {given.ratings_per_task:.3g} ratings a task.",
-        f"A rating takes {given.minutes:.2g} minutes{', as timed so far' * given.is_timed} (--minutes).",
+        f"make {given.judgments_per_task:.3g} judgments a task.",
+        f"A judgment, one reviewer on one item, takes {given.minutes:.2g} minutes"
+        f"{', as timed so far' * given.is_timed} (--minutes).",
     )

@@ -29,13 +29,13 @@ _LONGEST = 5
 
 @dataclass(frozen=True)
 class Assumptions:
-    """Scores run from 0 to 1. A rating is one reviewer's answers on one item."""
+    """Scores run from 0 to 1. A judgment is one reviewer's answers on one item."""
 
     sd: float  # of a task's difference between two systems
     systems: int
     overlap: float  # the share of tasks with a second reviewer
-    ratings_per_task: float
-    minutes: float = ASSUMED_MINUTES  # for a rating
+    judgments_per_task: float
+    minutes: float = ASSUMED_MINUTES  # for a judgment
     is_timed: bool = False  # `minutes` is the reviewers' own pace
     pilot_tasks: int = 0  # that are fully scored
     is_piloted: bool = False  # `sd` is theirs
@@ -44,15 +44,15 @@ class Assumptions:
     def pairs(self) -> int:
         return max(1, math.comb(self.systems, 2))
 
-    def hours(self, ratings: float) -> float:
-        return ratings * self.minutes / 60
+    def hours(self, judgments: float) -> float:
+        return judgments * self.minutes / 60
 
     def with_overlap(self, overlap: float) -> "Assumptions":
         return replace(
             self,
             overlap=overlap,
             sd=self.sd * overlap_factor(overlap) / overlap_factor(self.overlap),
-            ratings_per_task=self.ratings_per_task * (1 + overlap) / (1 + self.overlap),
+            judgments_per_task=self.judgments_per_task * (1 + overlap) / (1 + self.overlap),
         )
 
 
@@ -72,9 +72,9 @@ class Outlook:
             parts.append(f"About {time} of scoring to go, at {pace}.")
         if self.difference is not None:
             spread = "by the answers so far" if given.is_piloted else "if tasks vary as they usually do"
-            parts.append(f"It can show a difference of about {self.difference:.2f} (of 1), {spread}.")
+            parts.append(f"The study can show a difference of about {self.difference:.2f} (of 1), {spread}.")
         elif given.systems > 1:
-            parts.append("It has too few tasks to show a difference reliably.")
+            parts.append("The study has too few tasks to show a difference reliably.")
         return " ".join(parts)
 
     def to_json(self) -> dict[str, Any]:
@@ -101,8 +101,8 @@ def measured(study: Study, most_items: int = 20_000) -> Assumptions:
     """The study's own spread and pace, where it has enough answers. It reads about `most_items` at most."""
     design = study.design
     found = assumed(study.rubric, study.census.systems, design.overlap or float(design.per_item > 1))
-    if ratings := sum(map(study.assignments.total, study.people("reviewer"))):
-        found = replace(found, ratings_per_task=ratings / tasks_for_people(study))
+    if dealt := sum(map(study.assignments.total, study.people("reviewer"))):
+        found = replace(found, judgments_per_task=dealt / tasks_for_people(study))
     seconds = [each for name in study.people("reviewer") for each in seconds_by_item(study, name)]
     if len(seconds) >= _FEWEST_TIMED:
         longest = _LONGEST * median(seconds)

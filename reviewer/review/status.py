@@ -22,6 +22,7 @@ class ReviewerProgress(NamedTuple):
     practice_right: int
     practice_asked: int
     seconds: float | None  # their median for an item, from a sample of those that were timed
+    outside_share: int  # items that they answered, by an import, though these were not dealt to them
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Status:
     unblinded: bool
     head: str
     late_items: int  # with an answer, a ruling or a retraction after the unblinding
+    awaited_items: int  # answered outside someone's share, and still waiting for their own reviewers
 
     @property
     def open_assignments(self) -> int:
@@ -49,6 +51,7 @@ class Status:
             "open_disputes": self.open_disputes,
             "ruled_items": self.ruled_items,
             "late_items": self.late_items,
+            "awaited_items": self.awaited_items,
             "unblinded": self.unblinded,
             "reviewers": [reviewer._asdict() for reviewer in self.reviewers],
             "judges": self.judges,
@@ -60,10 +63,14 @@ def status_of(study: Study) -> Status:
     disputes = count_open_disputes(study)
     with study.transaction(write=False):
         reviewers, judged = [], study.log.items_judged("reviewer")
+        all_outside: set[str] = set()
         for name in study.people("reviewer"):
             total = study.assignments.total(name)
             done = total - study.assignments.unfinished(name)
-            begun = min(max(judged.get(name, 0) - done, 0), total - done)
+            surplus = judged.get(name, 0) - done
+            outside = _outside_share(study, name) if surplus > 0 and study.log.has("imported") else set()
+            all_outside |= outside
+            begun = min(max(surplus - len(outside), 0), total - done)
             reviewers.append(
                 ReviewerProgress(
                     name,
@@ -73,6 +80,7 @@ def status_of(study: Study) -> Status:
                     *_packet_of(study, name),
                     *practice_score(study, name),
                     _pace(study, name),
+                    len(outside),
                 )
             )
         return Status(
@@ -87,7 +95,14 @@ def status_of(study: Study) -> Status:
             late_items=len(
                 study.log.items_answered_after(study.log.position("unblinded") or study.log.length)
             ),
+            awaited_items=len(study.assignments.awaited(all_outside)),
         )
+
+
+def _outside_share(study: Study, name: str) -> set[str]:
+    answered = study.log.items_answered_by(name)
+    panels = study.assignments.panels(answered)
+    return {code for code in answered if name not in panels.get(code, ())}
 
 
 def _pace(study: Study, name: str) -> float | None:

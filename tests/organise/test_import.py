@@ -139,3 +139,16 @@ def test_a_table_too_large_for_memory_goes_in_by_parts_and_comes_out_as_one_impo
     cli("verify", "s")
     assert cli.json("retract", "s", "--last-import", "--reason", "a test")["items"] == 12
     cli("verify", "s")
+
+
+def test_answers_outside_a_share_are_counted_and_the_wait_for_its_own_reviewer_is_explained(cli):
+    cli.study("--per-item", 1, runs=some_runs(tasks=3), reviewers="ana,bo,cy")
+    code = cli.items("s", "--as", "cy")[0]
+    out = cli.rate("s", [(code, "ana", "solves", "no"), (code, "bo", "solves", "yes")]).out
+    assert "ana and bo answered items dealt to others" in out and "1 item is waiting" in out
+    status = cli.json("status", "s")
+    progress = [(each["done"], each["begun"], each["outside_share"]) for each in status["reviewers"]]
+    assert (progress, status["open_disputes"]) == ([(0, 0, 1), (0, 0, 1), (0, 0, 0)], 0)
+    assert "1 outside their share" in cli("status", "s").out
+    cli("assign", "s", "--from", "cy", "--no-replacement")
+    assert cli.json("status", "s")["open_disputes"] == 1 and "waiting" not in cli("status", "s").out

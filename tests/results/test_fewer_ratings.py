@@ -58,7 +58,9 @@ def test_a_pilot_gives_its_own_spread_without_the_key_and_a_small_or_flat_one_is
     answers = {"x": ["yes"] * 20, "y": ["yes"] * 19 + [None]}
     study = cli.study(runs=runs_of(dict.fromkeys("xy", ["?"] * 20)))
     cli.rate(study, ratings_of(answers))
-    assert "this study has 19" in cli.refused("plan", study, "--difference", 0.1)
+    refusal = cli.refused("plan", study, "--difference", 0.1)
+    assert "this study has 19" in refusal and "(2 judgments to go). To plan now, add --sd 0.26" in refusal
+    assert "--sample 16" in cli.refused("plan", cli.study(name="small"), "--hours", 9)
     cli.rate(study, ratings_of({"y": ["yes"] * 20}))
     assert "no variance" in cli.refused("plan", study, "--difference", 0.1)
     cli.rate(study, ratings_of({"y": ["partly", "yes"] * 10}))

@@ -1,7 +1,7 @@
 import click
 
 from reviewer.cli.options import as_option, consensus_option, restricted_option, study_argument
-from reviewer.cli.printing import next_steps, say
+from reviewer.cli.printing import as_options, next_steps, say
 from reviewer.cli.terminal import open_repositories, repo_option, require_terminal
 from reviewer.cli.text.advice import advice
 from reviewer.model.text import count
@@ -36,4 +36,6 @@ def command(name: str, person: str | None, consensus: bool, repos: tuple[str, ..
         if session.withheld:
             say(f"You scored {session.withheld:,} of those, so they need someone else, or --consensus.")
         if not restricted:
-            next_steps(*advice(name, study, status))
+            has_more = status.open_disputes > session.withheld
+            again = ["--as", session.adjudicator if has_more else "NAME", *["--consensus"] * consensus]
+            next_steps(*advice(name, study, status, again + as_options(repo=repos)))

@@ -2,7 +2,7 @@ import click
 
 from reviewer.cli.file_options import ratings_options
 from reviewer.cli.options import json_option, rubric_option, study_argument
-from reviewer.cli.printing import next_steps, print_json, typed
+from reviewer.cli.printing import as_options, next_steps, print_json, typed
 from reviewer.model.ratings import RatingsLayout
 
 
@@ -25,7 +25,7 @@ def command(name: str, rubric_name: str | None, full: bool, as_json: bool, layou
     from reviewer.review.agreement.study import study_agreement
     from reviewer.store.study import Study
 
-    again = [name, *(["--rubric", rubric_name] if rubric_name else []), *layout.flags()]
+    again = [name, *as_options(rubric=rubric_name), *layout.flags()]
     steps = [] if full else [(typed("agreement", *again, "--full"), "who differs, and on what")]
     table = table_named(name, rubric_name, layout)
     if table:

@@ -87,7 +87,7 @@ def _describe(amendment: "Amendment", name: str, dry_run: bool, has_packets: boo
             prose(f"{effect} {listed(criteria, 20)}", "  ")
     say("  All other answers stand.")
     if amendment.reopened:
-        say(f"  Open again: {count(amendment.reopened, 'assignment')}")
+        say(f"  Open again: {count(amendment.reopened, 'judgment')}")
     if amendment.not_independent:
         warn(
             f"On {amendment.not_independent:,} of those, a ruling, a later stage or the "

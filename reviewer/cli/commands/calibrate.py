@@ -4,7 +4,7 @@ import click
 
 from reviewer.cli.file_options import ratings_options
 from reviewer.cli.options import PATH, NumberRange, json_option, key_option, rubric_option, study_argument
-from reviewer.cli.printing import next_steps, print_json, typed
+from reviewer.cli.printing import as_options, next_steps, print_json, typed
 from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import RatingsLayout
 from reviewer.results.calibration.figures import MARGIN, Against
@@ -64,13 +64,8 @@ def command(
             raise click.UsageError("--against reference, --judge and --key are for a study, not for tables.")
         people, models = read_judges(judges, people, not rubric_name, layout)
         found = calibrate_tables(people, models, by, margin)
-        same_rubric = ["--rubric", rubric_name] if rubric_name else []
-        steps = [
-            (
-                typed("agreement", name, *same_rubric, *layout.flags()),
-                "how far the people agree with each other",
-            )
-        ]
+        agreement = typed("agreement", name, *as_options(rubric=rubric_name), *layout.flags())
+        steps = [(agreement, "how far reviewers agree")]
     else:
         with Study.open(name) as study:
             if judges:

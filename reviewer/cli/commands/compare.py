@@ -4,7 +4,7 @@ import click
 
 from reviewer.cli.file_options import ratings_options
 from reviewer.cli.options import json_option, key_option, rubric_option, study_argument
-from reviewer.cli.printing import next_steps, print_json, say, typed, warn
+from reviewer.cli.printing import as_options, next_steps, print_json, say, typed, warn
 from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import RatingsLayout
 
@@ -97,24 +97,23 @@ def command(
     say()
     print_blocks(conclusion_blocks(found), full)
 
-    def given(**options: object) -> list[object]:
-        return [word for option, value in options.items() if value for word in (f"--{option}", value)]
-
     again = [
-        *given(rubric=rubric_name, by=by, judge=judge, verdict=verdict, assist=assist, key=key_path),
+        *as_options(rubric=rubric_name, by=by, judge=judge, verdict=verdict, assist=assist, key=key_path),
         *layout.flags(),
     ]
     steps = [] if full else [(typed("compare", name, *again, "--full"), "every pair, criterion and task")]
     if stand_in:
-        instead = typed("compare", name, *given(by=by, judge=stand_in, key=key_path))
+        instead = typed("compare", name, *as_options(by=by, judge=stand_in, key=key_path))
         steps.insert(0, (instead, "by this model's answers"))
     if table:
         steps.append(
             (
-                typed("agreement", name, *given(rubric=rubric_name), *layout.flags()),
-                "how far the raters agree",
+                typed("agreement", name, *as_options(rubric=rubric_name), *layout.flags()),
+                "how far reviewers agree",
             )
         )
     else:
-        steps.append((typed("report", name, *given(key=key_path), "-o", "report.html"), "one file to send"))
+        same_key = as_options(key=key_path)
+        steps.append((typed("explain", name, *same_key), "where a system loses, and why"))
+        steps.append((typed("report", name, *same_key, "-o", "report.html"), "one file to send round"))
     next_steps(*steps)

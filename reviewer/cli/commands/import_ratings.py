@@ -49,8 +49,10 @@ def command(
     An item is its code, or a run's id. An adjudicator's `note` is the ruling's reason.
     `reviewer retract STUDY --last-import` undoes it.
     """
+    from reviewer.cli.text.status import print_outside_shares
     from reviewer.organise.imports import import_ratings
     from reviewer.readers.ratings.loading import read_ratings
+    from reviewer.review.status import status_of
     from reviewer.store.study import Study
 
     with Study.open(name, read_only=dry_run) as study:
@@ -75,8 +77,10 @@ def command(
         if tally.revised_for:
             prose(f"The earlier answers are those of {listed(sorted(tally.revised_for))}.", "Note: ")
         if not dry_run:
+            status = status_of(study)
+            print_outside_shares(status)
             undo = typed("retract", name, "--last-import", "--reason", "TEXT"), "if this was the wrong file"
-            next_steps(*[undo] * bool(tally.revised), *advice(name, study))
+            next_steps(*[undo] * bool(tally.revised), *advice(name, study, status))
 
 
 def _summary(tally: "Imported", role: Role, dry_run: bool) -> str:
@@ -95,7 +99,7 @@ def _warn_of_gaps(tally: "Imported", role: Role) -> None:
     left_out = {
         "on empty runs, or on records without content": tally.left_out,
         "on items that take their answers from an identical item or an earlier study": tally.on_copies,
-        "to questions that `when` does not ask, given the rater's other answers": tally.not_asked,
+        "to questions that `when` does not ask, given that person's other answers": tally.not_asked,
     }
     for where, answers in left_out.items():
         if answers:

@@ -1,7 +1,7 @@
 import click
 
 from reviewer.cli.options import NumberRange, json_option, rubric_option
-from reviewer.cli.printing import next_steps, print_json, prose, say, typed
+from reviewer.cli.printing import as_options, next_steps, print_json, prose, say, typed
 
 _POSITIVE = NumberRange(0, 1e6, min_open=True)
 
@@ -24,7 +24,7 @@ _POSITIVE = NumberRange(0, 1e6, min_open=True)
     metavar="F",
     help="The share of tasks that get a second reviewer: all by default.",
 )
-@click.option("--minutes", type=_POSITIVE, metavar="M", help="One reviewer's time on one item: 3 by default.")
+@click.option("--minutes", type=_POSITIVE, metavar="M", help="A reviewer's time on one item: 3 by default.")
 @click.option(
     "--sd",
     type=NumberRange(0, 2, min_open=True),
@@ -78,10 +78,8 @@ def command(
         prose(assumption, "  ")
 
     if not name:
-        options = ["--rubric", rubric_name] if rubric_name else []
-        options += ["--pairs"] * plan.is_pairs + (
-            ["--overlap", f"{overlap:g}"] if overlap is not None else []
-        )
+        options = as_options(rubric=rubric_name) + ["--pairs"] * plan.is_pairs
+        options += as_options(overlap=None if overlap is None else f"{overlap:g}")
         sample = min(plan.tasks, at_hand or plan.tasks)
         new = typed("new", "STUDY", "SOURCE", "--reviewers", "A,B", "--sample", sample, *options)
         next_steps((new, "make the study"))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from reviewer.cli.options import key_option, output_option, study_argument
-from reviewer.cli.printing import next_steps, prose, say, typed
+from reviewer.cli.printing import as_options, next_steps, prose, say, typed
 from reviewer.model.text import one_line
 
 if TYPE_CHECKING:
@@ -41,9 +41,7 @@ def command(
     prose(one_line(report.finding), bold=True)
     say(f"Wrote {one_line(str(output))}.")
     if key:
-        where = ("--key", key_path) if key_path else ()
-        next_steps(
-            (typed("export", name, *where, "--anonymous", "-o", "records.jsonl"), "the records behind it")
-        )
+        export = typed("export", name, *as_options(key=key_path), "--anonymous", "-o", "records.jsonl")
+        next_steps((export, "the records behind it"))
     else:
         next_steps((typed("status", name), "what is left before unblinding"))

@@ -1,7 +1,7 @@
 import click
 
 from reviewer.cli.options import as_option, restricted_option, study_argument
-from reviewer.cli.printing import next_steps, say, typed
+from reviewer.cli.printing import as_options, next_steps, say, typed
 from reviewer.cli.terminal import open_repositories, repo_option, require_terminal
 
 
@@ -25,16 +25,16 @@ def command(name: str, person: str | None, repos: tuple[str, ...], restricted: b
 
         score(session, restricted, repositories)
         try:
-            done, total, _, _, begun, *_ = session.progress()
+            progress = session.progress()
         except StorageError:  # another program is holding the study, and quitting does not wait for it
             return
-        waiting = f" Begun, with a later stage to go: {begun:,}." * bool(begun)
-        say(f"{session.reviewer}: {done:,} of {total:,} done, and saved.{waiting}")
+        waiting = f" Begun, with a later stage to go: {progress.begun:,}." * bool(progress.begun)
+        say(f"{session.reviewer}: {progress.done:,} of {progress.total:,} done, and saved.{waiting}")
         if restricted:
             return
-        if done < total:
-            again = [word for repo in repos for word in ("--repo", repo)]
-            next_steps((typed("score", name, "--as", session.reviewer, *again), "go on from here"))
+        if progress.done < progress.total:
+            again = typed("score", name, "--as", session.reviewer, *as_options(repo=repos))
+            next_steps((again, "go on from here"))
         elif study.packet:
             say(f"\nNext: send {study.path.name} back to the organiser.")
         else:

@@ -20,12 +20,12 @@ def command(name: str, with_log: bool, as_json: bool) -> None:
     with Study.open(name, packets=True) as study:
         status = status_of(study)
         ahead = None if study.packet or status.unblinded else outlook(study)
-        happenings = list(history(study)) if with_log else []
+        events = list(history(study)) if with_log else []
         if as_json:
-            log = {"log": [each._asdict() for each in happenings]} if with_log else {}
+            log = {"log": [each._asdict() for each in events]} if with_log else {}
             print_json(status.to_json() | (ahead.to_json() if ahead else {}) | log)
             return
         if with_log:
-            print_history(happenings)
+            print_history(events)
         print_status(study, status, ahead)
         next_steps(*advice(name, study, status))

@@ -1,6 +1,6 @@
 """What a study needs next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from reviewer.cli.printing import typed, warn
@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 _MOST_NAMED = 4
 
 
-def advice(name: str, study: "Study", status: "Status | None" = None) -> list[tuple[str, str]]:
+def advice(
+    name: str, study: "Study", status: "Status | None" = None, adjudicator: Sequence[str] = ("--as", "NAME")
+) -> list[tuple[str, str]]:
+    """`adjudicator` has the options to suggest for `adjudicate`."""
     from reviewer.review.status import status_of
 
     status = status or status_of(study)
@@ -31,11 +34,12 @@ def advice(name: str, study: "Study", status: "Status | None" = None) -> list[tu
         disputes = count(status.open_disputes, "dispute")
         # Only some tasks can be disputed there, so rulings stand beside the result and not in it.
         aside = "; with --overlap, only the claim level needs this" * (0 < study.design.overlap < 1)
-        steps.append((typed("adjudicate", name, "--as", "NAME"), f"rule on {disputes}{aside}"))
+        steps.append((typed("adjudicate", name, *adjudicator), f"rule on {disputes}{aside}"))
     if study.design.human_share < 1 and not status.judges:
         steps.append((typed("judge", "--help"), "have a model score the other items"))
     if status.unblinded:
         steps.append((typed("compare", name), "which is better, and how sure we are"))
+        steps.append((typed("explain", name), "where a system loses, and why"))
         steps.append((typed("report", name, "-o", "report.html"), "one file to send round"))
     elif not (behind or status.open_disputes):
         if status.judgments:
