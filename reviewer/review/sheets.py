@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from reviewer.model.item import Item, Side, Stage
+from reviewer.model.item import Item, Side
 from reviewer.model.record import CLOSING_FLAGS, Flag, Sheet
 from reviewer.model.rubric import Answer, Criterion, Option, Rubric
 from reviewer.store.study import Study
@@ -18,7 +18,6 @@ FLAGS: dict[Flag, tuple[str, str]] = {
     "conflict": ("Conflict of interest", "closes it without answers"),
     "": ("No flag", "takes the flag away"),
 }
-STAGE_NAMES: dict[Stage, str] = {"product": "the work", "process": "the steps", "guess": "your guess"}
 _OTHER_SIDE: dict[str, Side] = {"a": "b", "b": "a", "": ""}
 _GUESS_FOR_OTHER_SIDE = {"system_a": "system_b", "system_b": "system_a"}
 

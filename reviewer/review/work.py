@@ -23,6 +23,8 @@ from reviewer.review.tags import own_tags
 from reviewer.store.assignments import Slot
 from reviewer.store.study import Study
 
+STAGE_NAMES: dict[Stage, str] = {"product": "the work", "process": "the steps", "guess": "your guess"}
+
 
 class EarlierAnswer(NamedTuple):
     criterion: Criterion  # as it was then

@@ -17,9 +17,9 @@ from reviewer.model.text import count
 from reviewer.reading.lines import Line
 from reviewer.review.practice import Feedback
 from reviewer.review.scoring import OwnItem, Progress, ScoringSession
-from reviewer.review.sheets import FLAGS, STAGE_NAMES, gaps
+from reviewer.review.sheets import FLAGS, gaps
 from reviewer.review.tags import LONGEST_NAME, tag_name
-from reviewer.review.work import Work
+from reviewer.review.work import STAGE_NAMES, Work
 from reviewer.tui import keys
 from reviewer.tui.form import Form, is_typed
 from reviewer.tui.screens.dialogs import Menu, Picker

@@ -4,8 +4,8 @@ from reviewer.model.record import CLOSING_FLAGS, Sheet, Tag
 from reviewer.model.text import count
 from reviewer.reading.lines import Line, paragraph, with_style
 from reviewer.review.practice import Feedback
-from reviewer.review.sheets import FLAGS, STAGE_NAMES
-from reviewer.review.work import Work
+from reviewer.review.sheets import FLAGS
+from reviewer.review.work import STAGE_NAMES, Work
 from reviewer.tui.widgets.rubric_form import INDENT, RubricForm, describe, question_lines
 
 
