@@ -106,14 +106,15 @@ def admit() -> None:
         _check_sender()
     elif request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and not _is_navigation():
         abort(403, "Another site asked for this.")
+    g.lock = here.locks.setdefault(holder, threading.Lock())
+    g.lock.acquire()
     # A session keeps items and practice in memory, and these events change them.
     change = here.study.log.latest("added", "reblinded", "rubric", "merged")
     change_id, (name, role) = change.id if change else "", holder
     if holder not in here.visitors or here.visitors[holder].as_of != change_id:
         kind = ScoringSession if role == "reviewer" else AdjudicationSession
         here.visitors[holder] = Visitor(name, kind(here.study, name), change_id)
-    here.locks.setdefault(holder, threading.Lock()).acquire()
-    g.lock, g.visitor = here.locks[holder], here.visitors[holder]
+    g.visitor = here.visitors[holder]
 
 
 def release(_: BaseException | None) -> None:

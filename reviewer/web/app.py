@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from traceback import extract_tb
 
-from flask import Flask, g, redirect, render_template, request
+from flask import Flask, g, render_template, request
 from markupsafe import Markup
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, NotFound
@@ -56,10 +56,9 @@ def create_app(study: Study, address: Address, repositories: Mapping[str, str]) 
     return app
 
 
-def _home() -> Response | str:
+def _home() -> Response:
     session = visitor().session
-    address = scoring.start(session) if isinstance(session, ScoringSession) else ruling.start(session)
-    return redirect(address, 303)
+    return scoring.start(session) if isinstance(session, ScoringSession) else ruling.start(session)
 
 
 def _shown(value: object) -> object:
@@ -77,7 +76,7 @@ def _with_headers(response: Response) -> Response:
 def _error_page(error: Exception) -> tuple[str, int]:
     if isinstance(error, NotFound):
         # The same whether or not it exists, so that addresses cannot be probed.
-        status, words = 404, "There is nothing here for you. The item may have been handed to someone else."
+        status, words = 404, "Nothing is here for you. The item may have been handed on, or settled."
     elif isinstance(error, HTTPException):
         status, words = error.code or 400, error.description or error.name
     elif isinstance(error, StorageError):

@@ -14,7 +14,7 @@ from reviewer.reading.tabs import difference, tabs_of, unshared_hunks
 from reviewer.repository.tree import MOST_MATCHES, PatchedTree
 from reviewer.review.scoring import ScoringSession
 from reviewer.web.access import site, visitor
-from reviewer.web.panes import FIRST_ROWS, MORE_ROWS, Notes, Part, block_of, part_of
+from reviewer.web.panes import FIRST_ROWS, MORE_ROWS, Notes, Part, part_of, shown_chunk
 from reviewer.web.ruling import find_case, line_notes
 from reviewer.web.scoring import find_work
 
@@ -40,7 +40,9 @@ def lines(code: str) -> str:
             abort(404)
         document.widen(index, lines_of(_tree(section).read(document.chunks[index].path())), margin)
     if row or margin:
-        part = Part(document.sources[0].section, query, [block_of(document, index, MORE_ROWS, row, notes)], 0)
+        part = Part(
+            document.sources[0].section, query, [shown_chunk(document, index, MORE_ROWS, row, notes)], 0
+        )
     else:
         part = part_of(document, query, MORE_ROWS, index, notes)
     return render_template("lines.html", item=item, part=part, is_rest_of_block=bool(row))

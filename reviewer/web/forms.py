@@ -1,6 +1,7 @@
 """A sheet as the fields of an HTML form, and back."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -21,6 +22,7 @@ Fields = MultiDict[str, str]
 _LONGEST_QUOTE = 2_000
 _MOST_LINE_NOTES = 500
 _MOST_SECONDS = 1e7
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")  # "1,500" could be either, and so is asked again
 
 
 class Question(NamedTuple):
@@ -71,6 +73,10 @@ def in_words(missing: Missing) -> str:
     if missing.needs == "note":
         return "This answer needs a note. Say why, in a few words."
     return "Choose Yes or No for every point." if missing.point else "This question needs an answer."
+
+
+def not_saved(error: ReviewerError) -> str:
+    return f"Not saved: {error.cause}. Your answers are still here. Tell the organiser, then submit again."
 
 
 def read_answers(fields: Fields, criteria: Sequence[Criterion], base: Sheet) -> tuple[Sheet, dict[str, str]]:
@@ -129,7 +135,8 @@ def _answer(fields: Fields, criterion: Criterion) -> tuple[Answer | None, list[s
     """The answer, and the points that are still undecided."""
     values = fields.getlist(f"answer:{criterion.id}")
     if criterion.type == "text":
-        return _text("".join(values)) or None, []
+        # In a ruling, the box for "unscorable" comes after the text.
+        return _text("".join(values[-1:])) or None, []
     if UNSCORABLE in values:
         return criterion.parse(UNSCORABLE), []
     if criterion.options_from:
@@ -140,9 +147,9 @@ def _answer(fields: Fields, criterion: Criterion) -> tuple[Answer | None, list[s
         # "None of these" has a blank value, which tells it from a question that was passed over.
         return criterion.parse(list(filter(None, values))) if values else None, []
     typed = "".join(values[:1]).strip()
-    return criterion.parse(
-        typed.replace(",", ".") if criterion.type == "number" else typed
-    ) if typed else None, []
+    if criterion.type == "number":
+        typed = _DECIMAL_COMMA.sub(".", typed)
+    return (criterion.parse(typed) if typed else None), []
 
 
 def _text(sent: str) -> str:

@@ -11,7 +11,7 @@ from reviewer.reading.layout import spans_of
 from reviewer.reading.lines import Line, styled
 from reviewer.reading.rows import Chunk, Row
 from reviewer.reading.tabs import Tab, tabs_of
-from reviewer.review.work import unseen_work
+from reviewer.review.work import main_sections
 
 # Rows sent with the page, and with each later request. The rest follow as they are scrolled towards.
 FIRST_ROWS = 300
@@ -31,7 +31,7 @@ class ShownRow(NamedTuple):
     notes: Notes = ()
 
 
-class Block(NamedTuple):
+class ShownChunk(NamedTuple):
     """A file, a step, a step's result, or a whole text."""
 
     chunk: int
@@ -48,7 +48,7 @@ class Part(NamedTuple):
 
     section: Section
     query: Mapping[str, int | str]  # names the section in an address
-    blocks: list[Block]
+    blocks: list[ShownChunk]
     more: int  # the first chunk that is left for later, or 0
     must_be_seen: bool = False
 
@@ -60,9 +60,7 @@ class Pane(NamedTuple):
 
 def panes_of(item: Item, stage: Stage, first_look: bool, notes: Notes = ()) -> list[Pane]:
     """The task, then what this stage asks about, then the rest."""
-    main: list[Section] = []
-    while first_look and (section := unseen_work(item, stage, main)):
-        main.append(section)
+    main = main_sections(item, stage) if first_look else []
 
     def part(section: Section) -> Part:
         # A run of a pair that lacks a section gets an empty one, which no address needs to name.
@@ -81,16 +79,18 @@ def part_of(
     document: Document, query: Mapping[str, int | str], most: int, first: int = 0, notes: Notes = ()
 ) -> Part:
     """The chunks from `first` on, as far as `most` rows go."""
-    blocks: list[Block] = []
+    blocks: list[ShownChunk] = []
     for index in range(first, len(document.chunks)):
         if most <= 0:
             return Part(document.sources[0].section, query, blocks, index)
-        blocks.append(block_of(document, index, most, notes=notes))
+        blocks.append(shown_chunk(document, index, most, notes=notes))
         most -= len(blocks[-1].rows) + len(blocks[-1].preview) + 1
     return Part(document.sources[0].section, query, blocks, 0)
 
 
-def block_of(document: Document, index: int, most: int, first_row: int = 0, notes: Notes = ()) -> Block:
+def shown_chunk(
+    document: Document, index: int, most: int, first_row: int = 0, notes: Notes = ()
+) -> ShownChunk:
     chunk, section = document.chunks[index], document.sources[0].section
     notes = [
         (letter, note) for letter, note in notes if (note.section, note.side) == (section.title, section.side)
@@ -104,7 +104,7 @@ def block_of(document: Document, index: int, most: int, first_row: int = 0, note
     shown = list(_shown(chunk, rows[:most], notes))
     heading = shown.pop(0) if shown and shown[0].kind in ("file", "step", "result") else None
     preview = list(_shown(chunk, list(chunk.folded_rows()), ())) if is_folded and chunk.folded_rows else []
-    return Block(index, heading, preview[bool(heading) :], shown, more, chunk.path(), chunk.margin)
+    return ShownChunk(index, heading, preview[bool(heading) :], shown, more, chunk.path(), chunk.margin)
 
 
 def _shown(chunk: Chunk, rows: Sequence[Row], notes: Notes) -> Iterator[ShownRow]:

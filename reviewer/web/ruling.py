@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from reviewer.model.item import Stage
 from reviewer.model.record import LineNote, Sheet
-from reviewer.review.adjudication import AdjudicationSession, Case, DisputeQueue
+from reviewer.review.adjudication import WHY_DISPUTED, AdjudicationSession, Case, DisputeQueue
 from reviewer.review.sheets import FLAGS
 from reviewer.store.database import StorageError
 from reviewer.store.drafts import RulingDraft
@@ -17,25 +17,16 @@ from reviewer.web.panes import panes_of
 
 routes = Blueprint("ruling", __name__)
 
-_DISPUTES_A_PAGE = 200
-_WHY = {
-    "apart": "The reviewers differ.",
-    "critical": "The reviewers differ over a critical failure.",
-    "cant-tell": "A reviewer could not tell.",
-    "flagged": "A reviewer flagged this item.",
-    "stale": "The answers changed after the last ruling.",
-    "rulings-clash": "Two rulings clash.",
-}
 _OUT_OF_DATE = (
     "Not saved. An answer, a ruling or a question changed after this page was opened. "
     "Read it again, and submit if your ruling should stand."
 )
 
 
-def start(session: AdjudicationSession) -> str:
+def start(session: AdjudicationSession) -> Response:
     """Where they left a ruling unfinished, or else the worst dispute."""
     drafted = next((code for code in session.drafted() if session.may_open(code, disputed=True)), None)
-    return url_for("ruling.case", code=drafted) if drafted else _next_address("")
+    return _go_to(drafted or _next_open(""))
 
 
 def find_case(code: str) -> Case:
@@ -47,11 +38,8 @@ def line_notes(case: Case) -> Iterator[tuple[str, LineNote]]:
     for voice in case.voices:
         yield from ((voice.letter, note) for note in voice.line_notes)
         for tag in voice.tags:
-            words = f"{tag.name}: {tag.note}" if tag.note else tag.name
-            yield (
-                voice.letter,
-                LineNote(tag.section, tag.side, tag.first, tag.last, tag.quote, f"tagged {words}"),
-            )
+            words = f"tagged {tag.name}" + f": {tag.note}" * bool(tag.note)
+            yield voice.letter, LineNote(tag.section, tag.side, tag.first, tag.last, tag.quote, words)
 
 
 @routes.get("/disputes/<code>")
@@ -70,14 +58,12 @@ def rule(code: str) -> Response | tuple[str, int]:
             session.save_drafts(found, drafts)
         if action == "draft":
             return Response(status=204 if is_current else 409)
-        return redirect(_next_address(code), 303)
+        return _go_to(_next_open(code))
     if not is_current:
-        is_repeat = not found.is_open and sheet.answers == found.sheet(with_drafts=False).answers
-        return (
-            redirect(_next_address(code), 303) if is_repeat else (_page(found, sheet, {}, _OUT_OF_DATE), 409)
-        )
+        was_sent_twice = not found.is_open and sheet.answers == found.sheet(with_drafts=False).answers
+        return _go_to(_next_open(code)) if was_sent_twice else (_page(found, sheet, {}, _OUT_OF_DATE), 409)
     wanted = drafts.keys() or [each.criterion.id for each in found.questions if each.split]
-    problems = {name: words for name in wanted if (words := _lack(drafts.get(name)))} | problems
+    problems = {name: words for name in wanted if (words := _what_is_missing(drafts.get(name)))} | problems
     try:
         if problems:
             session.save_drafts(found, drafts)
@@ -85,25 +71,16 @@ def rule(code: str) -> Response | tuple[str, int]:
         with session.study.transaction():
             ruled = [session.rule(found, name, draft.answer, draft.reason) for name, draft in drafts.items()]
     except StorageError as error:
-        alert = f"Not saved: {error.cause}. Your ruling is still here. Tell the organiser, then submit again."
-        return _page(found, sheet, {}, alert), 503
+        return _page(found, sheet, {}, forms.not_saved(error)), 503
     is_open = bool(ruled) and ruled[-1].is_open
     visitor().rulings += len(ruled)
     _queue().mark(code, is_open)
-    return redirect(url_for("ruling.case", code=code) if is_open else _next_address(code), 303)
+    return _go_to(code if is_open else _next_open(code))
 
 
 @routes.get("/disputes")
 def disputes() -> str:
-    queue, first = _queue(afresh=True), max(request.args.get("from", 1, int), 1)
-    return render_template(
-        "disputes.html",
-        queue=queue,
-        codes=queue.codes[first - 1 : first - 1 + _DISPUTES_A_PAGE],
-        pages=range(1, len(queue.codes) + 1, _DISPUTES_A_PAGE),
-        first=first,
-        withheld=_session().withheld,
-    )
+    return render_template("disputes.html", queue=_queue(afresh=True), withheld=_session().withheld)
 
 
 def _session() -> AdjudicationSession:
@@ -120,17 +97,21 @@ def _queue(afresh: bool = False) -> DisputeQueue:
     return queue
 
 
-def _next_address(code: str) -> str:
-    """Of the next dispute that is still open, which a colleague or a reviewer may have settled meanwhile."""
+def _go_to(code: str | None) -> Response:
+    return redirect(url_for("ruling.case", code=code) if code else url_for("ruling.disputes"), 303)
+
+
+def _next_open(code: str) -> str | None:
+    """Each is checked, since a colleague or a reviewer may have settled it since the queue was listed."""
     queue = _queue(afresh=not (code and _queue().open))
     while (index := queue.next_open(queue.codes.index(code) if code in queue.codes else -1)) is not None:
         if _session().may_open(following := queue.codes[index], disputed=True):
-            return url_for("ruling.case", code=following)
+            return following
         queue.mark(following, is_open=False)
-    return url_for("ruling.disputes")
+    return None
 
 
-def _lack(draft: RulingDraft | None) -> str:
+def _what_is_missing(draft: RulingDraft | None) -> str:
     if draft and draft.open_points:
         return "Choose Yes or No for every point."
     if draft is None or (draft.answer is None and not draft.unscorable):
@@ -149,7 +130,7 @@ def _page(found: Case, sheet: Sheet, problems: Mapping[str, str] = {}, alert: st
         queue=_queue(),
         questions=[each._replace(when="") for each in forms.questions(criteria, sheet, problems)],
         criteria=found.rubric.criteria_for(found.item.points),
-        why=_WHY,
+        why=WHY_DISPUTED,
         flags=FLAGS,
         alert=alert,
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewer.model.record import LineNote, Sheet, Tag
 from reviewer.store.database import StorageError
-from tests.driving import RULES, SOLVES, score, scoring, some_runs, write_rubric, write_runs
+from tests.driving import RULES, SOLVES, revise, score, scoring, some_runs, write_rubric, write_runs
 from tests.web.serving import Visit, application, link_for
 
 
@@ -104,7 +104,10 @@ def test_practice_both_stages_the_lock_and_guesses_in_a_packet_without_the_key(c
             for _ in runs:
                 code = ana.code
                 assert ana.send(fields).status_code == 200
-        assert "All done" in ana.page.text and "are locked" in ana.get(f"/items/{code}/product").text
+        assert (
+            "All done" in ana.page.text
+            and "Locked by a later stage" in ana.get(f"/items/{code}/product").text
+        )
     key.rename("sessions/s/key.db")
     cli("merge", "s", "ana.packet")
     assert cli.json("status", "s")["open_assignments"] == 0
@@ -157,6 +160,35 @@ def test_a_ruling_needs_a_reason_is_stored_once_and_is_refused_if_the_answers_mo
     assert [(each["answer"], each["reason"]) for each in cli.record("s", code)["rulings"]] == [
         ("no", "it is")
     ]
+
+
+def test_a_broken_items_free_text_can_be_ruled_unscorable(cli):
+    code = one_item(
+        cli, criteria=(SOLVES, {"id": "gist", "type": "text", "optional": False}), reviewers="ana"
+    )
+    revise("s", "ana", code, flag="broken")
+    with application("s") as app:
+        dee = Visit(app, link_for(cli, "dee", "--role", "adjudicator"))
+        assert 'name="answer:gist" value="unscorable"' in dee.page.text
+        ruling = {"answer:solves": "unscorable", "answer:gist": ["half a thought", "unscorable"]}
+        assert "No open disputes" in dee.send(ruling | {"note:solves": "cut", "note:gist": "cut"}).text
+    assert [each["answer"] for each in cli.record("s", code)["rulings"]] == [None, None]
+
+
+def test_a_decimal_comma_is_read_and_one_that_may_mark_thousands_is_refused(cli):
+    code = one_item(cli, criteria=[{"id": "lines", "type": "number", "min": 0, "max": 5_000}])
+    with application("s") as app:
+        ana = Visit(app, link_for(cli, "ana"))
+        assert ana.send({"answer:lines": "1,500"}).status_code == 422
+        ana.send({"answer:lines": "1,5"})
+    assert cli.record("s", code)["judgments"][0]["answers"] == {"lines": 1.5}
+
+
+def test_a_long_list_of_items_comes_in_pages(cli):
+    with application(cli.study(runs=some_runs(tasks=67), reviewers="ana")) as app:
+        ana = Visit(app, link_for(cli, "ana"))
+        pages = [ana.get(f"/items{query}").text for query in ("", "?from=201", "?from=x")]
+    assert [page.count("To do") for page in pages] == [200, 1, 200] and 'href="?from=201"' in pages[0]
 
 
 def test_a_ruling_made_elsewhere_is_counted_on_the_next_page(cli):

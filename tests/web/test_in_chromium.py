@@ -117,6 +117,20 @@ def test_by_mouse_a_draft_outlasts_a_reload_a_lost_connection_and_a_killed_serve
     assert (judgment["answers"], judgment["line_notes"][0]["text"]) == ({"solves": "partly"}, "1 too many")
 
 
+def test_enter_pressed_twice_does_not_answer_the_next_item(cli, browser):
+    cli.study(
+        runs=some_runs(tasks=1), criteria=[{"id": "faults", "type": "checklist", "options": ["a", "b"]}]
+    )
+    with served("s") as server, opened(browser, link_for(cli, "ana", "--url", server.url)) as page:
+        page.evaluate("performance.now = () => 1")  # no time passes
+        page.keyboard.type(f"1{ENTER}")
+        heading(page, "2 of 3")
+        page.keyboard.type(f"{ENTER}2{ENTER}")
+        heading(page, "3 of 3")
+    answers = [each["answers"]["faults"] for record in cli.export("s") for each in record["judgments"]]
+    assert sorted(answers) == [["a"], ["b"]]
+
+
 def test_text_stays_text_images_zoom_and_a_held_key_answers_nothing(cli, browser):
     Image.new("RGB", (40, 30), "red").save("shot.png")
     output = HOSTILE + "\n" + "\n".join(f"line {n}" for n in range(400))
@@ -140,6 +154,8 @@ def test_text_stays_text_images_zoom_and_a_held_key_answers_nothing(cli, browser
         page.get_by_role("button", name="Submit").click()
         expect(page.get_by_text("This question needs an answer.")).to_be_visible()
         expect(page.get_by_label("Note on the whole item")).to_have_value(HOSTILE)
+        page.get_by_label("yes").check()
+        expect(page.get_by_text(re.compile("needs an answer|Not submitted"))).to_have_count(0)
         unnamed = re.findall(
             r"- (?:textbox|radio|checkbox|button|link|img)(?: \[|:|$)",
             page.locator("body").aria_snapshot(),

@@ -4,8 +4,9 @@
 
 const DRAFT_DELAY = 400; // milliseconds
 const RETRY_DELAY = 5000;
+const READING_DELAY = 300;
 
-let form, current, digits, isSending, draftTimer, draftUnderWay, shownSince, shownPath;
+let form, current, digits, isSending, draftTimer, draftUnderWay, shownSince, shownPath, enterCountsFrom;
 
 // Which question the keys go to
 
@@ -14,6 +15,8 @@ const ownInputs = (step) => $$("[name^='answer:'], [name^='point:']", step);
 const hasValue = (input) => (input.matches("[data-typed]") ? input.value.trim() !== "" : input.checked);
 const question = () => current?.closest(".question");
 const cantTell = (asked) => $("[value=unscorable]", asked);
+const isTick = (input) => ["radio", "checkbox"].includes(input.type);
+const isFlagged = () => Boolean($("[name=flag]:checked:not([value=''])", form));
 const isAnswered = (step) => ownInputs(step).some(hasValue) || cantTell(step.closest(".question"))?.checked;
 
 function goTo(step, { focus = true } = {}) {
@@ -34,6 +37,7 @@ function advance() {
   goTo(later.find((step) => !isAnswered(step)) ?? later[0] ?? current);
 }
 
+// A copy of `Criterion.applies`, so that a question appears without waiting for the server.
 function showWhatApplies() {
   for (const asked of $$("[data-when]", form)) {
     asked.hidden = !Object.entries(JSON.parse(asked.dataset.when)).every(([name, wanted]) => {
@@ -43,7 +47,7 @@ function showWhatApplies() {
   }
 }
 
-function open(details) {
+function openAndFocus(details) {
   if (details) details.open = true;
   $("textarea, input:not([type=hidden])", details ?? form)?.focus();
 }
@@ -69,6 +73,11 @@ function answered(input) {
     for (const other of $$("[type=checkbox]", asked)) other.checked &&= other === input || !(isAlone(other) || isAlone(input));
   } else if (input.type !== "checkbox" && cantTell(asked)?.type === "checkbox") {
     cantTell(asked).checked = false;
+  }
+  if (asked.matches(".has-problem")) {
+    asked.classList.remove("has-problem");
+    $(".problem", asked).remove();
+    if (!$(".has-problem", form)) tell("");
   }
   goTo(input.closest("[data-step]") ?? $("[data-step]", asked), { focus: false });
   showWhatApplies();
@@ -106,13 +115,14 @@ function erase() {
 }
 
 function pressEnter() {
+  // Pressed twice by mistake, it would tick "None of these" on an item that nobody has read.
+  if (performance.now() < enterCountsFrom) return;
   const pending = digits && $(`[data-key="${digits}"]`, current);
   digits = "";
   if (pending) return choose(pending);
-  const isFlagged = $("[name=flag]:checked:not([value=''])", form);
   const none = current && $("[type=checkbox][value='']", current);
-  if (none && !isFlagged && !isAnswered(current) && !current.matches("[data-optional]")) none.click();
-  if (current && !isFlagged && isAnswered(current)) {
+  if (none && !isFlagged() && !isAnswered(current) && !current.matches("[data-optional]")) none.click();
+  if (current && !isFlagged() && isAnswered(current)) {
     if (lacksNote()) return writeNote();
     const waiting = steps().find((step) => !isAnswered(step) && !step.closest("[data-optional]"));
     if (waiting) return goTo(waiting);
@@ -164,9 +174,9 @@ function fieldsFor(action) {
 
 function keepDraft() {
   const remarks = $$("#line-remark-list .line-remark").map((each) => [$("input", each).value, $("blockquote", each).textContent]);
-  const isTick = (input) => ["radio", "checkbox"].includes(input.type);
   const values = editable().map((input) => [input.name, input.value, isTick(input) ? input.checked : null]);
   stored(draftName(), { remarks, values });
+  enterCountsFrom = 0;
   $("#saved").textContent = "";
   clearTimeout(draftTimer);
   draftTimer = setTimeout(sendDraft, DRAFT_DELAY);
@@ -176,13 +186,12 @@ function restoreDraft({ remarks, values }) {
   $("#line-remark-list")?.replaceChildren();
   for (const [place, quote] of remarks) addLineRemark(place, quote);
   for (const input of editable()) {
-    const isTick = ["radio", "checkbox"].includes(input.type);
-    const at = values.findIndex(([name, value, ticked]) => name === input.name && (isTick ? value === input.value : ticked === null));
+    const at = values.findIndex(([name, value, ticked]) => name === input.name && (isTick(input) ? value === input.value : ticked === null));
     if (at < 0) continue;
     const [[, value, ticked]] = values.splice(at, 1);
-    if (isTick) input.checked = ticked;
+    if (isTick(input)) input.checked = ticked;
     else input.value = value;
-    if (!isTick && value && input.closest("details")) input.closest("details").open = true;
+    if (!isTick(input) && value && input.closest("details")) input.closest("details").open = true;
   }
 }
 
@@ -197,7 +206,7 @@ function sendDraft() {
     const outcome = { 204: "Draft saved", 409: "This item has changed since the page was opened." }[status];
     if (outcome && JSON.stringify(stored(name)) === kept) stored(name, null);
     if (form !== sent || draftTimer || isSending) return;
-    $("#saved").textContent = outcome ?? "No connection. The draft is kept in this browser.";
+    $("#saved").textContent = outcome ?? "The server did not take the draft. It is kept in this browser.";
     if (!outcome) draftTimer = setTimeout(sendDraft, RETRY_DELAY);
   });
 }
@@ -210,7 +219,7 @@ function tell(words) {
 }
 
 async function send(action) {
-  const unseen = action === "submit" && !$("[name=flag]:checked:not([value=''])", form) && unseenWork();
+  const unseen = action === "submit" && !isFlagged() && unseenWork();
   if (unseen) {
     $("#alert").textContent = "Not submitted yet. You had not seen this part of the work. Read it, then submit.";
     return unseen.closest(".column").scrollIntoView();
@@ -225,7 +234,8 @@ async function send(action) {
     const response = await fetch(address(), { method: "POST", body });
     if (response.status === 413) throw new Error("The notes are too long.");
     const page = parsePage(await response.text());
-    if (!response.ok && !$("form#answers", page)) throw new Error($("[role=alert]", page)?.textContent ?? "");
+    // A redirect comes only after a save, even if the next page then fails.
+    if (!response.ok && !response.redirected && !$("form#answers", page)) throw new Error($("[role=alert]", page)?.textContent ?? "");
     stored(name, null);
     show(page, response);
   } catch (error) {
@@ -244,6 +254,7 @@ function show(page, response) {
     history[response.url === location.href ? "replaceState" : "pushState"](null, "", response.url);
     document.body.replaceWith(page.body);
     scrollTo(0, 0);
+    enterCountsFrom = performance.now() + READING_DELAY;
     startReading();
     $("h1").focus();
   } else {
@@ -304,7 +315,7 @@ document.addEventListener("keydown", (event) => {
   if (key === "j" || key === "k") return moveCursor(key === "j" ? 1 : -1);
   if (key === "Enter" && target.matches("a, button, summary")) return;
   const control = $$("[data-shortcut]").find((each) => each.dataset.shortcut === key && isShown(each));
-  const act = control ? () => (control.matches("summary") ? open(control.parentElement) : control.click())
+  const act = control ? () => (control.matches("summary") ? openAndFocus(control.parentElement) : control.click())
     : !current ? null : /^\d$/.test(key) ? () => pressDigit(key) : Object.hasOwn(KEYS, key) && KEYS[key];
   if (!act) return;
   // A held key must not answer items that nobody has read.
