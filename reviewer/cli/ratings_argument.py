@@ -6,10 +6,9 @@ from reviewer.cli.printing import prose
 from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import RatingsLayout, RatingsTable
 from reviewer.model.text import listed
+from reviewer.readers.files.names import stem_of
 from reviewer.store.database import is_database
 from reviewer.store.location import study_folder
-
-_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".gz", ".zst"}
 
 
 def table_named(
@@ -20,9 +19,8 @@ def table_named(
     if path.is_file():
         is_table = not is_database(path) and path.suffix not in (".db", ".packet")
     else:
-        is_table = path.suffix.lower() in _TABLE_SUFFIXES and not (
-            path.is_dir() or study_folder(name).is_dir()
-        )
+        # Where there is neither, the name's ending decides which is reported missing.
+        is_table = stem_of(path.name) != path.name and not (path.is_dir() or study_folder(name).is_dir())
     if not is_table:
         if rubric_name:
             cure = "Leave --rubric out. To change a study's rubric, use `reviewer amend`."

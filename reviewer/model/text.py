@@ -1,6 +1,8 @@
 """Making untrusted text safe to show and to store, and small pieces of wording."""
 
 import re
+import shlex
+import sys
 from collections.abc import Iterable
 
 _HIDDEN = re.compile(
@@ -32,6 +34,12 @@ def one_line(text: str) -> str:
 def storable(text: str) -> str:
     """Mark lone surrogates, which JSON can carry and UTF-8 cannot."""
     return text if text.isascii() else _SURROGATE.sub(_mark, text)
+
+
+def shell_word(word: str) -> str:
+    """Quoted, for a hint that will be pasted into a shell. Windows' cmd knows no single quotes."""
+    quoted = shlex.quote(word)
+    return '"' + word.replace('"', '""') + '"' if quoted != word and sys.platform == "win32" else quoted
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -1,6 +1,7 @@
 import gzip
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import zstandard
@@ -200,6 +201,13 @@ def test_a_fault_is_named_with_its_place_and_cure(name, content, message):
     with pytest.raises(ReviewerError) as caught:
         read(write(name, content))
     assert message in str(caught.value)
+
+
+def test_on_windows_a_suggested_option_is_in_double_quotes(monkeypatch):
+    monkeypatch.setattr("reviewer.model.text.sys", SimpleNamespace(platform="win32"))
+    Path("runs.csv").write_text("Task ID,system,output\nt,x,done\n")
+    with pytest.raises(ReviewerError, match='--map "task=Task ID"'):
+        read("runs.csv")
 
 
 def test_a_misspelt_map_gets_a_suggestion():

@@ -4,7 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TypeVar
 
 from reviewer.model.errors import ReviewerError
@@ -151,8 +151,9 @@ def _with_systems_by_source(named: list[Bundle], findings: Findings) -> list[Bun
         return named
     names = {folder: folder.name for folder in folders}
     if len(set(filter(None, names.values()))) < len(folders):  # as in `alder/out birch/out`
-        shared = os.path.commonpath([folder.parent for folder in folders])
-        names = {folder: folder.relative_to(shared).as_posix() for folder in folders}
+        # By parts, since folders on two drives of Windows have no path in common.
+        shared = len(os.path.commonprefix([folder.parent.parts for folder in folders]))  # noqa: RUF071
+        names = {folder: PurePath(*folder.parts[shared:]).as_posix() for folder in folders}
     notice = "no system was named, so each folder given was taken for one; if that is wrong, give SYSTEM=PATH"
     findings.notices[notice] += sum(map(bool, roots))
     return [replace(b, system=names[root]) if root else b for b, root in zip(named, roots, strict=True)]

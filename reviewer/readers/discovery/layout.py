@@ -8,13 +8,14 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.text import shell_word
 from reviewer.readers.files.names import stem_of
 from reviewer.readers.tables.cells import as_name
 
 _LABELS = ("system", "task", "attempt")
 _TOKENS = re.compile(r"(\{[^{}/]*\}|\*\*/|\*+)")
 _FILLED = 0.7  # of the cells of a grid of folders, for it to count as one
-_EXAMPLE = "Write it as in --layout '{system}/{task}/*', in quotes."
+_EXAMPLE = 'Write it as in --layout "{system}/{task}/*", in quotes.'
 
 
 class Layout:
@@ -99,7 +100,7 @@ def suggest_layout(runs: Sequence[RunPlace]) -> str:
     example = "/".join(runs[0].parts)
     return (
         f"The folders look like systems and tasks ({example}), but the runs were not filed that way. "
-        f"If they are, give --layout '{pattern}'"
+        f"If they are, give --layout {shell_word(pattern)}"
     )
 
 

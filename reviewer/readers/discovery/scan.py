@@ -1,7 +1,6 @@
 """The first pass over the sources: what each file is, and which belong to another's run."""
 
 import os
-import shlex
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
+from reviewer.model.text import shell_word
 from reviewer.readers.discovery.layout import Layout
 from reviewer.readers.discovery.source_names import Source
 from reviewer.readers.discovery.walking import FolderEntry, walk
@@ -141,7 +141,7 @@ class FileScan:
         suffix = suffix_of(file.path)
         is_far_off = not table or (len(tables.columns.found_in(table)) < 2 and suffix not in TABLE_SUFFIXES)
         if is_far_off and len(file.sample) == 1 and (path := _list_of_rows(file.sample[0])):
-            cure = f"If its runs are the list at {path}, add --rows {shlex.quote(path)}."
+            cure = f"If its runs are the list at {path}, add --rows {shell_word(path)}."
             raise PassedOver("it is in no known format", cure)
         if table and (error := tables.missing_columns(table)):
             raise PassedOver(
@@ -181,7 +181,7 @@ class FileScan:
                 self._refuse(placed)
                 continue
             self._findings.passed_over.append((str(file.path), error.cause.partition("; its columns are")[0]))
-            if error.cure and _promise(placed) > _promise(self.best_hint):
+            if error.cure and _helpfulness(placed) > _helpfulness(self.best_hint):
                 self.best_hint = placed
 
 
@@ -198,16 +198,12 @@ def _list_of_rows(document: object) -> str:
         lists = [(path, value) for path, value in level if isinstance(value, list) and value]
         if any(isinstance(rows[0], dict) and is_message(rows[0]) for _, rows in lists):
             break
-        best = max(
-            [
-                best,
-                *((len(rows) * len(rows[0]), path) for path, rows in lists if isinstance(rows[0], dict)),
-            ]
-        )
+        sizes = [(len(rows) * len(rows[0]), path) for path, rows in lists if isinstance(rows[0], dict)]
+        best = max([best, *sizes])
     return best[1]
 
 
-def _promise(hint: ReviewerError | None) -> int:
+def _helpfulness(hint: ReviewerError | None) -> int:
     """How likely its cure is to find runs. Most JSON documents have some list that --rows could name."""
     return 0 if hint is None else 1 if "--" not in hint.cure else 2 if "--rows" in hint.cure else 3
 

@@ -103,4 +103,4 @@ def _files_under(folder: Path, within: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         paths += (Path(parent, name) for name in names if not (name.startswith(".") or is_housekeeping(name)))
-    return sorted(paths, key=lambda path: natural_order(str(path)))
+    return sorted(paths, key=lambda path: natural_order(path.as_posix()))

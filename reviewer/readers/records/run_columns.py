@@ -1,11 +1,11 @@
 """Which column of a run table holds which field, and what to say when one is missing."""
 
-import shlex
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 from reviewer.model.errors import ReviewerError, did_you_mean
+from reviewer.model.text import shell_word
 from reviewer.readers.files.json_text import parse_json
 from reviewer.readers.tables.cells import column_key
 from reviewer.readers.tables.table import Row, Table
@@ -186,4 +186,4 @@ def suggested_map(table: Table, *fields: str) -> str:
         length, path = max(_texts_in(dict(table.sample[0]), ""), default=(0, ""))
         guesses += [("output", path)] if length >= _SHORTEST_ANSWER else []
     name, column = guesses[0] if guesses else ("output" if "output" in fields else fields[0], "COLUMN")
-    return f"--map {shlex.quote(f'{name}={column}')}"
+    return f"--map {shell_word(f'{name}={column}')}"
