@@ -1,6 +1,7 @@
 """Numbers as the terminal and the report write them."""
 
 import math
+from collections.abc import Callable, Collection
 
 NONE = "–"
 
@@ -15,6 +16,11 @@ def decimal(value: float | None, digits: int = 2, sign: str = "") -> str:
 
 def interval(ends: tuple[float, float] | None) -> str:
     return " to ".join(map(decimal, ends)) if ends else NONE
+
+
+def spread(values: Collection[float], shown: Callable[[float], str] = str) -> str:
+    """'2 to 5', from the least to the greatest, or '2' where those read the same."""
+    return " to ".join(dict.fromkeys(map(shown, (min(values), max(values)))))
 
 
 def percent(share: float | None) -> str:

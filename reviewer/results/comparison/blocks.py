@@ -16,7 +16,7 @@ from reviewer.model.blocks import (
     Table,
     table,
 )
-from reviewer.model.numbers import NONE, decimal, dollars, duration, interval, percent, whole
+from reviewer.model.numbers import NONE, decimal, dollars, duration, interval, percent, spread, whole
 from reviewer.model.rubric import Rubric
 from reviewer.model.text import count, listed
 from reviewer.results.comparison.figures import (
@@ -218,19 +218,16 @@ def _assisted(found: Comparison) -> Iterator[Block]:
 
 
 def _worth(helped: Sequence[Assisted]) -> str:
-    def spread(values: Sequence[float], digits: int) -> str:
-        return " to ".join(dict.fromkeys(decimal(each, digits) for each in (min(values), max(values))))
-
     if all(each.tasks == each.all_tasks for each in helped):
         return "People scored every task, so the automatic score has nothing to add."
     correlations = [each.correlation for each in helped if each.correlation is not None]
     if not correlations:
         return "On the tasks that people scored, its difference or theirs never varied, so it is no help."
+    worth = spread([each.worth or 1.0 for each in helped], lambda times: decimal(times, 1))
     weak = f" Below a correlation of {_HELPFUL}, it saves little." * (max(correlations) < _HELPFUL)
     return (
-        f"Its differences correlate {spread(correlations, 2)} with people's, which made their judgments "
-        f"worth {spread([each.worth or 1.0 for each in helped], 1)} times as many. "
-        f"Its favour for any system cancels out.{weak}"
+        f"Its differences correlate {spread(correlations, decimal)} with people's, which made their "
+        f"judgments worth {worth} times as many. Its favour for any system cancels out.{weak}"
     )
 
 

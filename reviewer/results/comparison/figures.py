@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from reviewer.model.numbers import decimal
 from reviewer.results.plain import plain
 from reviewer.stats.student import RELIABLE_TASKS, SIGNIFICANT
 
@@ -87,6 +88,11 @@ class Difference:
     assisted: Assisted | None = None
 
     @property
+    def loser(self) -> str:
+        """Of a pair that has a winner."""
+        return self.b if self.winner == self.a else self.a
+
+    @property
     def assisted_winner(self) -> str | None:
         """Its interval must also miss 0 when moved as far as each check moves people's difference."""
         own, same = self.assisted, self.checks.same_reviewers
@@ -148,7 +154,7 @@ class Measure(View):
     def figure(self, value: float, sign: str = "") -> str:
         """A mean or, with a `sign` of "+", a difference. One more digit shows which side of 0 it is on."""
         digits = self.digits + (not round(value, self.digits) and bool(round(value, self.digits + 1)))
-        return f"{value:{sign}z,.{digits}f}".replace("-", "−")
+        return decimal(value, digits, sign)
 
     @property
     def width(self) -> float:
@@ -163,7 +169,7 @@ class Measure(View):
         return self.possible(ci) == (-self.width, self.width)
 
     def foremost_pairs(self) -> list[int]:
-        """The places of a few to show: the highest mean's, but that those with more to say go first."""
+        """The places of a few pairs to show: the highest mean's, passing over any with under two tasks."""
         places = sorted(range(len(self.pairs)), key=lambda place: -min(self.pairs[place].tasks, 2))
         return sorted(places[: len(self.systems) - 1])
 

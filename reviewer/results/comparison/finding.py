@@ -78,7 +78,7 @@ def _contest(comparison: Comparison, measure: Measure, topic: str) -> str:
     if not clear:
         return _removed(measure, removed, topic) if removed else _inconclusive(measure, topic)
     # Not simply the highest mean: systems may have run different tasks.
-    losers = set(map(_loser, clear))
+    losers = {pair.loser for pair in clear}
     wins = [[pair for pair in clear if pair.winner == name] for name in measure.systems if name not in losers]
     won = max(wins, key=len, default=[])
     if won:
@@ -137,12 +137,8 @@ def _removed(measure: Measure, pairs: Sequence[Difference], topic: str) -> str:
     return f"the result on {topic} is inconclusive: {seemed}, but no winner is named, as {why_removed(pairs)}"
 
 
-def _loser(pair: Difference) -> str:
-    return pair.b if pair.winner == pair.a else pair.a
-
-
 def _lead(measure: Measure, won: list[Difference], topic: str) -> str:
-    leader, beaten = won[0].winner, [_loser(pair) for pair in won]
+    leader, beaten = won[0].winner, [pair.loser for pair in won]
     others = [name for name in measure.systems if name != leader and name not in beaten]
     sizes = [abs(pair.difference or 0.0) for pair in won]
     if len(won) > _MOST_NAMED:

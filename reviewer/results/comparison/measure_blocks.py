@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from reviewer.model.blocks import MOST_ROWS, Axis, Block, Cell, Fold, Mark, Row, Table, table
-from reviewer.model.numbers import NONE, decimal, p_value, whole
+from reviewer.model.numbers import NONE, decimal, p_value, spread, whole
 from reviewer.model.text import count
 from reviewer.readers.files.names import natural_order
 from reviewer.results.comparison.figures import (
@@ -47,9 +47,7 @@ def summary_of(measure: Measure) -> str:
     if len(clear) > _MOST_NAMED:
         return f"{len(clear):,} of {len(measure.pairs):,} pairs clearly differ"
     leads = "; ".join(
-        f"{pair.winner} over {pair.b if pair.winner == pair.a else pair.a} "
-        f"by {measure.figure(abs(pair.difference or 0))}"
-        for pair in clear
+        f"{pair.winner} over {pair.loser} by {measure.figure(abs(pair.difference or 0))}" for pair in clear
     )
     worst, best = measure.span or (0, 1)
     return leads if (worst, best) == (0, 1) else f"{leads} (scale {worst:g} to {best:g})"
@@ -194,7 +192,7 @@ def _notes_on_inconclusive(measure: Measure, pairs: Sequence[Difference]) -> Ite
         yield f"For {count(len(removed), 'pair')}, no winner is named, as {why_removed(removed)}."
     undecided = [pair for pair in pairs if not (pair.winner or pair.removed_by)]
     if sizes := [size for size in map(measure.findable, undecided) if size]:
-        size = " to ".join(dict.fromkeys(map(measure.figure, (min(sizes), max(sizes)))))
+        size = spread(sizes, measure.figure)
         yield f"Inconclusive is not equal: a difference under {size} is easily missed."
     if beyond := sum((pair.detectable or 0) > measure.width for pair in undecided):
         yield f"For {count(beyond, 'pair')}, no difference that the scale allows would reliably show."

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from reviewer.model.blocks import Block, Bullets, Heading, Paragraph
-from reviewer.model.numbers import percent
+from reviewer.model.numbers import percent, spread
 from reviewer.model.text import count, listed
-from reviewer.results.comparison.figures import ClaimLevel, Comparison
+from reviewer.results.comparison.figures import ClaimLevel, Comparison, Difference
 from reviewer.results.comparison.finding import why_removed
 from reviewer.results.comparison.notes import simulation_note
 from reviewer.results.explanation.blocks import tally_in_words
@@ -31,8 +31,12 @@ def finding(facts: Facts) -> str:
     return _winners(found) if _is_a_contest(found) else found.finding
 
 
+def _pairs(found: Comparison) -> tuple[Difference, ...]:
+    return found.headline.pairs if found.headline else ()
+
+
 def _is_a_contest(found: Comparison) -> bool:
-    return bool(found.headline and any(pair.tasks for pair in found.headline.pairs))
+    return any(pair.tasks for pair in _pairs(found))
 
 
 def _progress(facts: Facts) -> str:
@@ -46,11 +50,11 @@ def _progress(facts: Facts) -> str:
 
 
 def _winners(found: Comparison) -> str:
-    pairs = found.headline.pairs if found.headline else ()
+    pairs = _pairs(found)
     beaten: dict[str, list[str]] = {}
     for pair in pairs:
         if pair.winner:
-            beaten.setdefault(pair.winner, []).append(pair.b if pair.winner == pair.a else pair.a)
+            beaten.setdefault(pair.winner, []).append(pair.loser)
     if not beaten:
         removed = [pair for pair in pairs if pair.removed_by]
         why = f", as {why_removed(removed)}" if removed else ". That does not mean that they are equal"
@@ -75,10 +79,7 @@ def summary(facts: Facts) -> Iterator[Block]:
         explained = facts.unblinded.explanation
         yield Paragraph(tally_in_words(explained))
         if losses := list(_where_it_loses(facts, explained)):
-            is_clear = any(
-                pair.winner == explained.versus and explained.system in (pair.a, pair.b)
-                for pair in (found.headline.pairs if found.headline else ())
-            )
+            is_clear = any((p.winner, p.loser) == (explained.versus, explained.system) for p in _pairs(found))
             where = f"Where {explained.system} falls behind {explained.versus}"
             yield Heading(where if is_clear else f"{where}, which may be luck")
             yield Bullets(losses)
@@ -105,8 +106,7 @@ def _agreement(facts: Facts) -> str:
     matches = [each.percent_agreement for each in facts.agreement.criteria.values() if each.items]
     if not (known := [share for share in matches if share is not None]):
         return "No run was scored by two people, so nothing shows that another reviewer would agree."
-    shares = " to ".join(dict.fromkeys(map(percent, (min(known), max(known)))))
-    return f"Two reviewers of the same work gave the same answer {shares} of the time."
+    return f"Two reviewers of the same work gave the same answer {spread(known, percent)} of the time."
 
 
 def _absent_runs(found: Comparison) -> str:

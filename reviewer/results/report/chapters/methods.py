@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reviewer.model.blocks import Block, Paragraph
-from reviewer.model.numbers import decimal, interval, percent
+from reviewer.model.numbers import decimal, interval, percent, spread
 from reviewer.model.text import count, listed
 from reviewer.results.comparison.figures import Comparison
 from reviewer.results.report.facts import Facts, Unblinded
@@ -40,11 +40,10 @@ def _design(facts: Facts) -> Iterator[str]:
     if not tally.panels:
         yield "No person scored any item."
         return
-    each = " to ".join(dict.fromkeys([str(min(tally.panels)), str(max(tally.panels))]))
     people, items = len(tally.reviewers), tally.panels.total()
     yield (
-        f"In all, {count(people, facts.who)} scored {count(items, 'item')} ({each} per item) on "
-        f"the rubric “{rubric.name}”, version {rubric.version}."
+        f"In all, {count(people, facts.who)} scored {count(items, 'item')} "
+        f"({spread(tally.panels)} per item) on the rubric “{rubric.name}”, version {rubric.version}."
     )
     if design.human_share < 1:
         yield f"They were given a random {percent(design.human_share)} of the tasks."
