@@ -115,9 +115,11 @@ def _without_collecting():
 async def showing(screen, size=(120, 36), restricted=False):
     """Keys count from the moment of the paint. Tests in a real terminal cover the delay after it."""
     pauses = patch.multiple(
-        "reviewer.tui.screens.judging", PAUSE_IN_ANSWERING=0, PAUSE_IN_TYPING=0, HEAD_START=0
+        "reviewer.tui.screens.answering", PAUSE_IN_ANSWERING=0, PAUSE_IN_TYPING=0, HEAD_START=0
     )
-    with patch("reviewer.tui.app.READING_DELAY", 0.002), pauses, _without_collecting():
+    # Pilot sleeps 40 ms after every key, to guess when the app is idle. `settle` knows.
+    no_guessing = patch("textual.app.wait_for_idle", asyncio.sleep)
+    with patch("reviewer.tui.app.READING_DELAY", 0.002), pauses, no_guessing, _without_collecting():
         async with ReviewApp(screen, load_settings(), restricted).run_test(size=size) as pilot:
             user = User(pilot)
             await user.settle()

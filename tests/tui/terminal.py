@@ -43,6 +43,7 @@ class Terminal:
         self.raw = bytearray()
         self._fed = self._read_at = 0
         self._screen = pyte.Screen(*size)
+        self._rows = {}
         self._stream = pyte.ByteStream(self._screen)
         self._master, slave = pty.openpty()
         os.set_blocking(self._master, False)
@@ -111,9 +112,12 @@ class Terminal:
         if self.raw.rfind(_FULL_SCREEN) > self.raw.rfind(_BACK_TO_SHELL):
             end = max((found.end() for found in _FRAME_END.finditer(self.raw, self._fed)), default=self._fed)
         self._stream.feed(_UNKNOWN_TO_PYTE.sub(b"", self.raw[self._fed : end]))
-        self._fed = end
-        rows = (self._screen.buffer[y] for y in range(self._screen.lines))
-        return ["".join(row[x].data for x in range(self._screen.columns)) for row in rows]
+        self._fed, screen = end, self._screen
+        for y in screen.dirty:
+            row = screen.buffer[y]
+            self._rows[y] = "".join([row[x].data for x in range(screen.columns)])
+        screen.dirty.clear()
+        return [self._rows[y] for y in range(screen.lines)]
 
     @property
     def text(self):
