@@ -25,7 +25,6 @@ from reviewer.tui.widgets.evidence_view import EvidenceView
 class RunsScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.BROWSING_A_TASK]
     AUTO_FOCUS = "ItemView"
-    DEFAULT_CSS = "RunsScreen #answers { height: 4; }"
 
     def __init__(
         self, tasks: TaskList, rows: ChoiceList[int], author: str, repositories: Mapping[str, str]

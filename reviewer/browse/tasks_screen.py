@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -13,13 +12,13 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 
-from reviewer.browse.answers import AnswersPanel, run_lines, score_style, simulation_label
+from reviewer.browse.answers import AnswersPanel, run_lines
 from reviewer.browse.runs_screen import RunsScreen
+from reviewer.browse.task_rows import TaskRows
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
-from reviewer.model.numbers import NONE, decimal
 from reviewer.model.text import count
-from reviewer.reading.lines import Line, fit, shorten, width_of
+from reviewer.reading.lines import Line, shorten
 from reviewer.results.dataset import Dataset
 from reviewer.results.explanation.reviewed import ReviewedStudy
 from reviewer.results.explanation.task_list import TaskList
@@ -27,18 +26,15 @@ from reviewer.review.people import login_name
 from reviewer.store.database import PAGE
 from reviewer.store.study import Study
 from reviewer.tui import keys
-from reviewer.tui.screens.base import BaseScreen
+from reviewer.tui.screens.base import BaseScreen, in_sentences
 from reviewer.tui.screens.dialogs import Picker
 from reviewer.tui.widgets.choice_list import ChoiceList
 from reviewer.tui.widgets.inputs import Prompt
 
 _Choice = TypeVar("_Choice")
 _PANEL_BESIDE = 130
-_WIDEST_TASK, _SHORTEST_NAME, _ROOM_FOR_TAGS = 36, 8, 14
-_LEGEND = [("   ✗ critical  ≠ disputed", "faint")]
-_MARGIN = 3  # for the cursor
 _WHEEL = 3
-_PATIENCE, _PAUSE_BEFORE_PROMPT = 0.3, 0.03  # seconds
+_QUICK_SEARCH, _PAUSE_BEFORE_PROMPT = 0.3, 0.03  # seconds
 _LONGEST_PROMPT = 500
 _MOVES = "choose", "next_row", "previous_row", "page_down", "page_up", "top", "bottom"
 _KEYS = [*keys.BROWSING, *(keys.BY_ACTION[action] for action in _MOVES)]
@@ -54,81 +50,9 @@ class Options(NamedTuple):
     repositories: Mapping[str, str] = MappingProxyType({})
 
 
-class TaskRows(ChoiceList[int]):
-    """Under a row of headings. Systems that do not fit are left off, the last first."""
-
-    def __init__(self) -> None:
-        super().__init__(self._row, "tasks", "panel")
-        self.tasks: TaskList | None = None
-        self.waiting: Line = []  # shown until there are tasks
-        self._task_width = 0
-        self._columns: dict[str, int] = {}
-
-    def draw(self, width: int, height: int) -> list[Line]:
-        if (tasks := self.tasks) is None:
-            return [self.waiting]
-        self._task_width = min(max(tasks.longest_name, 4), _WIDEST_TASK, width // 3)
-        room, self._columns = width - _MARGIN - self._task_width - _ROOM_FOR_TAGS, {}
-        for name in tasks.systems:
-            size = min(max(width_of([(name, "")]), 5), max(_SHORTEST_NAME, room // len(tasks.systems) - 2))
-            if sum(self._columns.values()) + size + 2 * len(self._columns) <= room or len(self._columns) < 2:
-                self._columns[name] = size
-        titles = [piece for name, size in self._columns.items() for piece in _right([(name, "muted")], size)]
-        header = [
-            (" " * _MARGIN, ""),
-            *fit([("Task", "muted")], self._task_width),
-            *titles,
-            ("     Tags", "muted"),
-        ]
-        header += _LEGEND if width_of(header + _LEGEND) <= width else []
-        hidden = len(tasks.systems) - len(self._columns)
-        place = f"{self.at + 1:,} of {len(tasks.rows):,}" if tasks.rows else "none"
-        remarks = [place, tasks.order.title, *[f"{count(hidden, 'more system')}"] * bool(hidden)]
-        title = [(tasks.criterion or "Overall score", "strong"), *simulation_label(tasks.study)]
-        self.set_labels(title, [(" · ".join(remarks), "muted")])
-        if not tasks.rows:
-            return [
-                header,
-                [(f"   No task matches. {self.app.key_for('cancel')} clears the filter.", "muted")],
-            ]
-        return [header, *super().draw(width, height - 1)]
-
-    def _row(self, task: int) -> Line:
-        tasks = self.tasks
-        assert tasks
-        line = fit([(tasks.table.tasks[task], "")], self._task_width)
-        for name, size in self._columns.items():
-            score = float(tasks.scores[tasks.table.row[name], task])
-            cell = (
-                (decimal(score), score_style(tasks.scaled(score)))
-                if math.isfinite(score)
-                else (NONE, "muted")
-            )
-            line += _right([cell], size)
-        runs = tasks.matching_runs(task)
-        line += [("  ", ""), ("✗" if any(run.scored.critical for run in runs) else " ", "bad")]
-        line += [("≠ " if any(run.is_disputed for run in runs) else "  ", "warning")]
-        return [*line, (", ".join(dict.fromkeys(tag for run in runs for tag in tasks.tags_of(run))), "muted")]
-
-
-def _right(line: Line, width: int) -> Line:
-    line = shorten(line, width)
-    return [(" " * (2 + width - width_of(line)), ""), *line]
-
-
 class TasksScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [*_KEYS]
     AUTO_FOCUS = ""
-    DEFAULT_CSS = """
-    TasksScreen #body { height: 1fr; layout: vertical; }
-    TasksScreen #tasks { height: 3fr; padding: 0; }
-    TasksScreen #answers { height: 2fr; }
-    TasksScreen #body.-wide {
-        layout: horizontal;
-        #tasks { width: 3fr; height: 100%; }
-        #answers { width: 2fr; height: 100%; }
-    }
-    """
 
     def __init__(self, study: Study, options: Options = Options()) -> None:  # noqa: B008
         super().__init__()
@@ -137,7 +61,7 @@ class TasksScreen(BaseScreen):
         self._answers = AnswersPanel(self._answer_lines, lambda: f"{self.app.key_for('choose')} opens")
         self._body = Container(self._rows, self._answers, id="body")
         self._progress = ""  # of the worker that reads the study, or builds the search index
-        self._prompt = -1, ""  # a task, and the start of what it asked
+        self._task_prompt = -1, ""  # a task, and the start of what it asked
         self._is_closed = False
 
     def compose_body(self) -> ComposeResult:
@@ -169,7 +93,7 @@ class TasksScreen(BaseScreen):
         except ReviewerError as error:
             if self._is_first:
                 raise
-            self._rows.waiting = [(f" {error.cause[:1].upper()}{error.cause[1:]}. {error.cure}", "bad")]
+            self._rows.placeholder = [(f" {in_sentences(error)}", "bad")]
         finally:
             self._progress = ""
         self._show_rows()
@@ -224,11 +148,11 @@ class TasksScreen(BaseScreen):
         task = self._rows.choices[self._rows.at]
         runs = tasks.runs_of(task)
         self._answers.heading = shorten([(tasks.table.tasks[task], "strong")], width - 4)
-        if self._prompt[0] != task:
-            self._prompt = task, ""
+        if self._task_prompt[0] != task:
+            self._task_prompt = task, ""
             self.run_worker(self.app.attempt(self._read_prompt, task), group="prompt", exclusive=True)
         # The line is there before its text is, so that nothing below it jumps.
-        lines.append(shorten([(self._prompt[1], "muted")], width))
+        lines.append(shorten([(self._task_prompt[1], "muted")], width))
         for run in tasks.matching_first(task):
             if len(lines) <= self._answers.size.height:
                 lines += [
@@ -241,7 +165,7 @@ class TasksScreen(BaseScreen):
         await asyncio.sleep(_PAUSE_BEFORE_PROMPT)
         codes = [code for run in self._tasks.runs_of(task) for code, _ in run.items]
         prompt = await self.in_thread(partial(self._tasks.study.prompt_of, codes))
-        self._prompt = task, " ".join(prompt[:_LONGEST_PROMPT].split())
+        self._task_prompt = task, " ".join(prompt[:_LONGEST_PROMPT].split())
 
     # Moving
 
@@ -306,7 +230,7 @@ class TasksScreen(BaseScreen):
 
     def action_filter(self) -> None:
         title = "Words, or terms such as  is:lost  tag:NAME  system:NAME  score:<0.5  FIELD:VALUE"
-        self.ask(Prompt(title, self._tasks.query, on_enter=self._filter, verb=lambda: "find"))
+        self.ask(Prompt(title, self._tasks.query, on_enter=self._filter, verb="find"))
 
     async def action_filters(self) -> None:
         picker = Picker("Add a filter", self._tasks.suggestions, lambda term: [(term, "")])
@@ -325,7 +249,7 @@ class TasksScreen(BaseScreen):
         # A quick answer holds up the next key, which may well be meant for the new rows.
         self._progress = "Searching…"
         await asyncio.wait(
-            [asyncio.ensure_future(self.run_worker(self.app.attempt(work)).wait())], timeout=_PATIENCE
+            [asyncio.ensure_future(self.run_worker(self.app.attempt(work)).wait())], timeout=_QUICK_SEARCH
         )
 
     def _change(self, change: Callable[[_Choice], None], choice: _Choice) -> None:
@@ -353,4 +277,4 @@ class TasksScreen(BaseScreen):
             self.say(f"Wrote {count(written, 'run')} to {path}.", "good")
 
         title = f"Write the runs of {count(len(self._tasks.rows), 'task')} to"
-        self.ask(Prompt(title, f"{self._study.name}-tasks.csv", on_enter=export, verb=lambda: "write"))
+        self.ask(Prompt(title, f"{self._study.name}-tasks.csv", on_enter=export, verb="write"))

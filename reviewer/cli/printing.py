@@ -55,6 +55,12 @@ def warn(text: str) -> None:
     prose(text, "Warning: ", fg="yellow")
 
 
+def say_rest(left_out: int, option: str = "--json") -> None:
+    """Under a list that was cut short. `option` lists everything."""
+    if left_out > 0:
+        say(f"  and {left_out:,} more; {option} lists them all", dim=True)
+
+
 def has_width() -> bool:
     """Whether tables must fit a terminal's columns."""
     return sys.stdout.isatty() or "COLUMNS" in os.environ

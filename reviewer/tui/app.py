@@ -122,13 +122,13 @@ class ReviewApp(App[None], inherit_bindings=False):
             self.base_screen.type(key.character or "")
         else:
             if isinstance(self.focused, PromptField):
-                await self._catch_up()
+                await self._drain_queues()
             if key and key.key == "enter" and isinstance(self.screen, CommandPalette):
                 searches = [worker.wait() for worker in self.workers if worker.node is self.screen]
                 await asyncio.gather(*searches, return_exceptions=True)
             self.base_screen.clear_status()
             await super().on_event(event)
-            await self._catch_up()
+            await self._drain_queues()
 
     def ignore_rest_of_burst(self) -> None:
         """Once one key is ignored, so are those close behind it, which may be the words of a note."""
@@ -137,7 +137,7 @@ class ReviewApp(App[None], inherit_bindings=False):
     def is_for(self, action: str, key: events.Key) -> bool:
         return not {key.key, key.character}.isdisjoint(self.settings.keys[action])
 
-    async def _catch_up(self) -> None:
+    async def _drain_queues(self) -> None:
         """Each widget has its own queue, so a key could overtake the text or the message before it."""
         nodes = (self.focused or self.screen).ancestors_with_self[:-1]
         for node in nodes if any(node.message_queue_size for node in nodes) else ():

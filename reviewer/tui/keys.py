@@ -43,8 +43,8 @@ ADJUDICATING = [
     bind("read_answers", "a", "Read the reviewers' answers, notes and tags in full", "answers"),
 ]
 READING = [
-    bind("next_section", "tab", "Next section", "section", runs="turn(1)"),
-    bind("previous_section", "shift+tab", "Previous section", runs="turn(-1)"),
+    bind("next_section", "tab", "Next section", "section", runs="change_section(1)"),
+    bind("previous_section", "shift+tab", "Previous section", runs="change_section(-1)"),
     bind("down", "j down", "Down a line", runs="move(1)"),
     bind("up", "k up", "Up a line", runs="move(-1)"),
     bind("page_down", "space pagedown", "Down a page", "page"),
@@ -140,15 +140,25 @@ DIGITS = [
 ]
 
 # Within each of these, a key means one thing.
-_LIVE_TOGETHER = (
+_ON_ONE_SCREEN = (
     ANSWERING + SCORING + READING + REPOSITORY + EVERYWHERE,
     ANSWERING + ADJUDICATING + READING + REPOSITORY + EVERYWHERE,
     CHOOSING + BROWSING + EVERYWHERE,
     BROWSING_A_TASK + READING + REPOSITORY + EVERYWHERE,
 )
 # Settings written before these had keys may use those keys for something else, and must go on working.
-_GIVE_WAY = {"cant_tell", "tag", "line_tag", "difference", "pin", "task_down", "task_up", "select", "copy"}
-_GIVE_WAY |= {"image", *names(REPOSITORY + BROWSING + BROWSING_A_TASK)}
+_YIELD_TO_USERS_KEYS = {
+    "cant_tell",
+    "tag",
+    "line_tag",
+    "difference",
+    "pin",
+    "task_down",
+    "task_up",
+    "select",
+    "copy",
+}
+_YIELD_TO_USERS_KEYS |= {"image", *names(REPOSITORY + BROWSING + BROWSING_A_TASK)}
 _NAMED = {"enter", "escape", "tab", "space", "backspace", "delete", "insert", "home", "end", "pageup"}
 _NAMED |= {"pagedown", "up", "down", "left", "right", *(f"f{number}" for number in range(1, 13))}
 
@@ -164,10 +174,10 @@ def remapped(changes: Mapping[str, list[str]]) -> dict[str, list[str]]:
         for key in keys:
             _check_spelling(key)
     found = DEFAULT_KEYS | dict(changes)
-    for bindings in _LIVE_TOGETHER:
+    for bindings in _ON_ONE_SCREEN:
         actions = names(bindings)
         taken = {key for action in actions for key in changes.get(action, ())}
-        for action in _GIVE_WAY.intersection(actions).difference(changes):
+        for action in _YIELD_TO_USERS_KEYS.intersection(actions).difference(changes):
             found[action] = [key for key in found[action] if key not in taken]
         _check_clashes(actions, found)
     return found

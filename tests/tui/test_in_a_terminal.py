@@ -36,7 +36,7 @@ def patched(code):
 
 
 def saving_only_on_exit():
-    return patched("import reviewer.tui.screens.judging as j; j.PAUSE_IN_TYPING = 999")
+    return patched("import reviewer.tui.screens.answering as j; j.PAUSE_IN_TYPING = 999")
 
 
 def test_the_whole_loop_by_keyboard_with_the_key_taken_away(cli):
@@ -180,7 +180,7 @@ def test_a_closed_terminal_keeps_an_adjudicators_unfinished_reason(cli):
         terminal.wait_for("Not ruled yet: half a thought")
 
 
-@pytest.mark.parametrize("method", ["action_skip", "look_ahead", "hints"])
+@pytest.mark.parametrize("method", ["action_skip", "next_item_loader", "hints"])
 def test_a_crash_prints_no_study_data(cli, method):
     runs = [{"task": "t", "system": "x", "output": "CONFIDENTIAL"}]
     faulty = patched(

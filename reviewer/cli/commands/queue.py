@@ -1,7 +1,7 @@
 import click
 
 from reviewer.cli.options import json_option, study_argument
-from reviewer.cli.printing import next_steps, print_json_list, say, table
+from reviewer.cli.printing import next_steps, print_json_list, say, say_rest, table
 from reviewer.cli.text.advice import advice
 from reviewer.model.text import count
 
@@ -29,6 +29,5 @@ def command(name: str, everything: bool, as_json: bool) -> None:
             say()
             rows = [(d.item, "critical" * d.critical, f"{d.width:.0%}", ", ".join(d.criteria)) for d in shown]
             table(("Item", "", "Gap", "Criteria"), rows, "<<><")
-        if len(shown) < len(disputes):
-            say(f"  and {len(disputes) - len(shown):,} more; --all lists them", dim=True)
+        say_rest(len(disputes) - len(shown), "--all")
         next_steps(*advice(name, study))

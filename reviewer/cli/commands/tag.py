@@ -4,7 +4,7 @@ import click
 
 from reviewer.cli.file_options import encoding_option, map_option
 from reviewer.cli.options import PATH, as_option, json_option, key_option, old_new_option, study_argument
-from reviewer.cli.printing import next_steps, print_json, say, table, typed, warn
+from reviewer.cli.printing import next_steps, print_json, say, say_rest, table, typed, warn
 from reviewer.model.text import count
 
 _MOST_LISTED = 40
@@ -64,8 +64,7 @@ def command(
         table(["Tag", "Items"], list(in_use.items())[:_MOST_LISTED])
     else:
         say("No item has a tag yet.")
-    if len(in_use) > _MOST_LISTED:
-        say(f"  and {len(in_use) - _MOST_LISTED:,} more, which --json lists")
+    say_rest(len(in_use) - _MOST_LISTED)
     if unblinded:
         next_steps((typed("explain", name), "where each system loses, and why"))
     else:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from reviewer.cli.printing import prose, say, table, warn
+from reviewer.cli.printing import prose, say, say_rest, table, warn
 from reviewer.model.text import count, listed
 from reviewer.organise.making.summary import Summary
 
@@ -29,8 +29,7 @@ def print_summary(summary: Summary, rubric_chosen: bool = False) -> None:
     columns += [name for name in occasional if any(getattr(row, name) for row in summary.systems)]
     rows = [[getattr(row, name) for name in columns] for row in summary.systems]
     table([name.capitalize() for name in columns], rows[:_MOST_SYSTEMS])
-    if len(rows) > _MOST_SYSTEMS:
-        say(f"  and {len(rows) - _MOST_SYSTEMS:,} more; --json lists them all", dim=True)
+    say_rest(len(rows) - _MOST_SYSTEMS)
     say()
     _print_findings(summary)
     picked = ", picked to fit the runs (--rubric sets another)" if rubric_chosen else ""
@@ -106,5 +105,4 @@ def _print_list(title: str, lines: Sequence[str]) -> None:
         say(title)
         for line in lines[:_MOST_LISTED]:
             prose(line, "  ", dim=True)
-        if len(lines) > _MOST_LISTED:
-            say(f"  and {len(lines) - _MOST_LISTED:,} more; --json lists them all", dim=True)
+        say_rest(len(lines) - _MOST_LISTED)

@@ -18,8 +18,8 @@ from reviewer.review.work import unseen_work
 from reviewer.store.drafts import RulingDraft
 from reviewer.tui import keys
 from reviewer.tui.form import Form
+from reviewer.tui.screens.answering import AnsweringScreen, annotations
 from reviewer.tui.screens.dialogs import Picker, TextDialog
-from reviewer.tui.screens.judging import JudgingScreen, annotations
 from reviewer.tui.widgets.choice_list import ChoiceList
 from reviewer.tui.widgets.inputs import Prompt
 from reviewer.tui.widgets.lines_view import Box
@@ -36,7 +36,7 @@ def dispute_line(queue: DisputeQueue, code: str) -> Line:
     return [(code, ""), ("  reopened", "muted")]
 
 
-class AdjudicationScreen(JudgingScreen):
+class AdjudicationScreen(AnsweringScreen):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.ADJUDICATING]
     panel: RulingForm
 
@@ -68,7 +68,7 @@ class AdjudicationScreen(JudgingScreen):
 
     @property
     def case(self) -> Case:
-        assert self.panel.case, "`check_action` lets no judging action run without an item"
+        assert self.panel.case, "`check_action` lets no answering action run without an item"
         return self.panel.case
 
     # Showing
@@ -78,7 +78,7 @@ class AdjudicationScreen(JudgingScreen):
 
     def _show(self, index: int | None, case: Case | None) -> None:
         self._at = index
-        self._take(case)
+        self._set_case(case)
         self.set_item(*(case.item, self.form.current.stage) if case and self.has_item else (None,))
         self.item_view.annotations = [
             each
@@ -86,8 +86,8 @@ class AdjudicationScreen(JudgingScreen):
             for each in annotations(v.letter, v.line_notes, v.tags)
         ]
 
-    def _take(self, case: Case | None) -> None:
-        """Stand on the question that was left unfinished, or else on the first that is still open."""
+    def _set_case(self, case: Case | None) -> None:
+        """Go to the question that was left unfinished, or else on the first that is still open."""
         self.panel.case = case
         if case is None:
             self.set_form(Form(lambda _: (), Sheet()))
@@ -103,7 +103,7 @@ class AdjudicationScreen(JudgingScreen):
         if case.draft_outdated:
             self.say("Your unfinished ruling was dropped: an answer, a ruling or the question changed.")
 
-    def look_ahead(self) -> Callable[[], Item | None]:
+    def next_item_loader(self) -> Callable[[], Item | None]:
         index = self.queue.next_open(self._at or 0)
         return lambda: None if index is None else self.session.item(self.queue.codes[index])
 
@@ -132,7 +132,7 @@ class AdjudicationScreen(JudgingScreen):
         counts = [(f"{self.queue.open:,} open", "strong"), (f" · {self.queue.ruled:,} ruled", "muted")]
         self.title_bar.show([(self._study_name, "strong"), (role, "muted")], counts if self.is_loaded else [])
 
-    def farewell(self) -> list[str]:
+    def ending_text(self) -> list[str]:
         key, withheld, ruled = self.app.key_for, self.session.withheld, self.queue.ruled
         if case := self.panel.case:
             return [f"{case.item.code} is no longer in dispute", f"Press {key('items')} for the queue."]
@@ -230,7 +230,7 @@ class AdjudicationScreen(JudgingScreen):
 
         def then(cases: tuple[Case, Case | None]) -> None:
             self.times_answered += 1
-            self._take(cases[0])
+            self._set_case(cases[0])
             if not cases[0].is_open:
                 self._history.append(at)
                 self._show(following, cases[1])
@@ -239,7 +239,7 @@ class AdjudicationScreen(JudgingScreen):
             elif self.form.current.stage != ruled.stage:
                 self._show(at, cases[0])
 
-        self.change(rule_and_go_on, then)
+        self.save_or_load(rule_and_go_on, then)
 
     async def action_read_answers(self) -> None:
         await self.app.push_screen(TextDialog("What the reviewers said", partial(all_answers, self.case)))

@@ -18,33 +18,41 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.item import Item, Section
 from reviewer.model.record import LineNote, Sheet, Tag
 from reviewer.model.rubric import Rubric
-from reviewer.reading.lines import Line, paragraph
+from reviewer.reading.lines import Line
 from reviewer.reading.viewport import Annotation
 from reviewer.review.sheets import option_keys
 from reviewer.store.database import StorageError
 from reviewer.store.study import Study
 from reviewer.tui import app, keys
 from reviewer.tui.form import Form
+from reviewer.tui.help import instruction_lines, rubric_help
 from reviewer.tui.screens.base import WAITING, BaseScreen
 from reviewer.tui.widgets.document_view import DocumentView
 from reviewer.tui.widgets.evidence_view import EvidenceView
-from reviewer.tui.widgets.item_view import HEAD_START
+from reviewer.tui.widgets.item_panes import HEAD_START
 from reviewer.tui.widgets.lines_view import Box
-from reviewer.tui.widgets.rubric_form import RubricForm, blank_form, instruction_lines, question_lines
+from reviewer.tui.widgets.rubric_form import RubricForm
 
 _Loaded = TypeVar("_Loaded")
 _FORM_BESIDE, _FORM_BESIDE_A_PAIR = 120, 200
 # Seconds before a draft is saved.
 PAUSE_IN_ANSWERING, PAUSE_IN_TYPING = 0.03, 0.25
-_QUICK_SAVE, _PATIENCE = 0.06, 0.3
-_TIMES_TO_LEARN = 3
+_QUICK_SAVE, _SLOW = 0.06, 0.3  # seconds
+_TIMES_WITH_DESCRIPTIONS = 3
 _LARGE_ITEM = 500_000  # characters
-# These need an item that has been on screen long enough to be read.
-_JUDGING = {*keys.names(keys.ANSWERING + keys.SCORING + keys.ADJUDICATING)}
-_JUDGING = _JUDGING - {"back", "items"} | {"answer", "option", "point", "question", "step", "write"}
+# Actions that are ignored until the item has been on screen long enough to be read.
+_NEED_A_SEEN_ITEM = {*keys.names(keys.ANSWERING + keys.SCORING + keys.ADJUDICATING)}
+_NEED_A_SEEN_ITEM = _NEED_A_SEEN_ITEM - {"back", "items"} | {
+    "answer",
+    "option",
+    "point",
+    "question",
+    "step",
+    "write",
+}
 
 
-class JudgingScreen(BaseScreen):
+class AnsweringScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.ANSWERING]
     AUTO_FOCUS = "ItemView"
 
@@ -58,9 +66,9 @@ class JudgingScreen(BaseScreen):
         self.times_answered = 0  # how often the questions now asked were dealt with since the screen opened
         self._body = Box(self.item_view, panel, id="work")
         self._ending = Container(Static(), id="ending", classes="panel")
-        self.saved_sheet = self._tried_sheet = Sheet()
+        self.saved_sheet = self._last_sheet_sent = Sheet()
         self._autosaving = self._leaving = False
-        self._waited = 0.0
+        self._seconds_waited = 0.0
 
     def compose_body(self) -> ComposeResult:
         self._body.set_class(self.work_width() < _FORM_BESIDE, "-stacked", update=False)
@@ -73,11 +81,12 @@ class JudgingScreen(BaseScreen):
         """A function for a worker, which saves the form as it is now."""
         raise NotImplementedError
 
-    def look_ahead(self) -> Callable[[], Item | None]:
+    def next_item_loader(self) -> Callable[[], Item | None]:
         """A function for a worker, which loads the item likely to follow."""
         raise NotImplementedError
 
     def unseen(self) -> Section | None:
+        """The work that must be on screen before an answer is taken, if it has not been."""
         raise NotImplementedError
 
     def answered(self) -> None:
@@ -87,7 +96,7 @@ class JudgingScreen(BaseScreen):
     def action_write(self) -> None:
         raise NotImplementedError
 
-    def farewell(self) -> list[str]:
+    def ending_text(self) -> list[str]:
         """A heading and paragraphs, in place of an item."""
         raise NotImplementedError
 
@@ -103,18 +112,18 @@ class JudgingScreen(BaseScreen):
 
     @property
     def seconds_in_view(self) -> float:
-        return max(app.now() - self.item_view.first_painted_at - self._waited, 0.0)
+        return max(app.now() - self.item_view.first_painted_at - self._seconds_waited, 0.0)
 
     def set_form(self, form: Form) -> None:
         self.panel.form = form
-        self.saved_sheet = self._tried_sheet = form.sheet
-        self.item_view.await_paint()
+        self.saved_sheet = self._last_sheet_sent = form.sheet
+        self.item_view.expect_paint()
 
     def set_item(self, item: Item | None, stage: str = "product", task_first: bool = False) -> None:
         self.item_view.show(item or Item("", "", ""), stage, task_first)
-        self._waited = 0.0
+        self._seconds_waited = 0.0
         if item:
-            self._prepare_next(self.look_ahead(), stage)
+            self._prepare_next(self.next_item_loader(), stage)
 
     @work(description="prepare")
     async def _prepare_next(self, upcoming: Callable[[], Item | None], stage: str) -> None:
@@ -131,16 +140,16 @@ class JudgingScreen(BaseScreen):
                 self.item_view.colour()
 
     def form_rows(self, height: int) -> int:
-        """The most that the form may take under the item. Options' descriptions give way once learnt."""
+        """The most that the form may take under the item. It shrinks once the options are familiar."""
         rows = (height // 2, max(height // 3, 7), max(height // 5, 4))
-        level = (len(self.item_view.tab.columns) > 1) + (self.times_answered >= _TIMES_TO_LEARN)
+        level = (len(self.item_view.tab.columns) > 1) + (self.times_answered >= _TIMES_WITH_DESCRIPTIONS)
         return height // 2 if any(each.options_from for each in self.form.criteria) else rows[level]
 
     def work_width(self) -> int:
         return self.app.size.width
 
     def redraw(self) -> None:
-        ending = self.farewell() if self.is_loaded and not self.has_item else []
+        ending = self.ending_text() if self.is_loaded and not self.has_item else []
         self._ending.display, self._body.display = bool(ending), self.has_item
         if ending:
             lines: list[Line] = [[("✓ ", "good"), (ending[0], "strong good")]]
@@ -157,7 +166,7 @@ class JudgingScreen(BaseScreen):
             view.redraw()
             if not (self.focused or self.prompt):
                 self.set_focus(view)
-            if self.form.sheet != self._tried_sheet and not (self._autosaving or self.busy):
+            if self.form.sheet != self._last_sheet_sent and not (self._autosaving or self.busy):
                 self._autosaving, self._leaving = True, False
                 self.start(self._autosave)
         super().redraw()
@@ -190,24 +199,14 @@ class JudgingScreen(BaseScreen):
             return super().help_lines(width)
         lines = instruction_lines(self.rubric, width)
         lines += [[]] * bool(lines) + super().help_lines(width)
-        lines += [[], [(f"Rubric: {self.rubric.name}", "strong")]]
-        for criterion in self.rubric.criteria_for(self.item_view.item.points):
-            if criterion.options_from:
-                lines += [[], *paragraph(criterion.question, width, "strong", [("▸ ", "key")])]
-                lines += paragraph(criterion.help, width, "muted", [("  ", "")]) if criterion.help else []
-                for number, point in enumerate(criterion.options, 1):
-                    lines += paragraph(point.label, min(width, 100), lead=[(f"{number:>5}  ", "muted")])
-            else:
-                lines += [[], *question_lines(blank_form(criterion), min(width, 100), 1000)]
-        # Nothing here answers to a click.
-        return [[(text, style.partition("@")[0]) for text, style in line] for line in lines]
+        return [*lines, [], *rubric_help(self.rubric, self.item_view.item.points, width)]
 
     # Saving
 
-    def change(self, job: Callable[[], _Loaded], then: Callable[[_Loaded], object]) -> Worker[None]:
-        """Save or load in a worker. Until `then` has its result, the item stays and takes no answers."""
+    def save_or_load(self, job: Callable[[], _Loaded], then: Callable[[_Loaded], object]) -> Worker[None]:
+        """In a worker. Until `then` has its result, the item stays and takes no answers."""
 
-        async def change() -> None:
+        async def run() -> None:
             began = app.now()
             try:
                 # A quick save gets one frame, and not another first for the field that has just closed.
@@ -225,26 +224,31 @@ class JudgingScreen(BaseScreen):
                 ) from None
             finally:
                 self.busy = False
-                self._waited += app.now() - began
+                self._seconds_waited += app.now() - began
             self.is_loaded = True
             then(loaded)
 
         self.busy = True
-        return self.start(change)
+        return self.start(run)
 
     async def begin(self, job: Callable[[], _Loaded], then: Callable[[_Loaded], object]) -> None:
         """Load the first item. Unless that is slow, the first frame waits for it, which saves a blank one."""
         with suppress(TimeoutError, WorkerError):
-            await asyncio.wait_for(asyncio.shield(self.change(job, then).wait()), _PATIENCE)
+            await asyncio.wait_for(asyncio.shield(self.save_or_load(job, then).wait()), _SLOW)
 
     def move_on(self, load: Callable[[], _Loaded], then: Callable[[_Loaded], object]) -> None:
-        """`change`, keeping the draft of the item that is left."""
+        """`save_or_load`, keeping the draft of the item that is left."""
         save = self.draft_writer() if self.has_item else lambda: None
-        self.change(lambda: (save(), load())[1], then)
+
+        def save_and_load() -> _Loaded:
+            save()
+            return load()
+
+        self.save_or_load(save_and_load, then)
 
     async def _save_draft(self) -> None:
         form = self.form
-        self._tried_sheet = sheet = form.sheet
+        self._last_sheet_sent = sheet = form.sheet
         try:
             await self.in_thread(self.draft_writer())
         except StorageError as error:
@@ -255,7 +259,7 @@ class JudgingScreen(BaseScreen):
     async def _autosave(self) -> None:
         """A draft that could not be written is not tried again until it changes."""
         await asyncio.sleep(PAUSE_IN_TYPING if self.prompt else PAUSE_IN_ANSWERING)
-        if self.form.sheet != self._tried_sheet and not self.busy:
+        if self.form.sheet != self._last_sheet_sent and not self.busy:
             try:
                 await self._save_draft()
             except ReviewerError as error:
@@ -266,7 +270,7 @@ class JudgingScreen(BaseScreen):
         async def save_and_leave() -> None:
             give_up = "Quit again to give them up."
             warning = f"Your answers are not saved yet: another program is holding the study. {give_up}"
-            timer = self.set_timer(_PATIENCE, lambda: self.say(warning))
+            timer = self.set_timer(_SLOW, lambda: self.say(warning))
             try:
                 await self.in_thread(lambda: None)
                 if self.form.sheet != self.saved_sheet:
@@ -297,7 +301,7 @@ class JudgingScreen(BaseScreen):
         takes_number = self.has_item and self.form.current.type == "number"
         if action == "answer" and not (str(parameters[0]).isdigit() or takes_number):
             return False
-        if action not in _JUDGING:
+        if action not in _NEED_A_SEEN_ITEM:
             return not (self.busy and action in ("back", "items"))
         if self.busy or self.app.input_time < self.item_view.painted_at + app.READING_DELAY:
             self.app.ignore_rest_of_burst()
@@ -312,7 +316,7 @@ class JudgingScreen(BaseScreen):
         """If not, the work is brought up, and the key that asked does nothing else."""
         self.item_view.zoomed = False
         if section := self.unseen():
-            self.item_view.bring_up(section)
+            self.item_view.show_section(section)
             self.app.ignore_rest_of_burst()
             what = f"run {section.side.upper()}" if section.side else f"the {section.title.lower()}"
             self.say(f"Not answered yet: first see {what}, which is now on screen.")

@@ -1,52 +1,34 @@
-"""What every screen has: a title bar, a status line, a place to type, a footer, help, and workers."""
+"""What every screen has: a footer, a status line, a place to type, and workers that use the study."""
 
 import asyncio
 from collections.abc import Callable, Mapping
-from itertools import zip_longest
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from textual import events, getters, work
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
-from textual.containers import Horizontal
 from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Footer, Label, ProgressBar, Static
+from textual.widgets import Footer, Static
 
 from reviewer.model.errors import ReviewerError
-from reviewer.reading.lines import Line, pad, paragraph, width_of
+from reviewer.reading.lines import Line
 from reviewer.store.database import reporting_waits
 from reviewer.tui import app, keys
 from reviewer.tui.app import ReviewApp
+from reviewer.tui.help import key_help
 from reviewer.tui.screens.dialogs import TextDialog
 from reviewer.tui.widgets.inputs import Notice, Prompt, PromptField
+from reviewer.tui.widgets.title_bar import TitleBar
 
 _Result = TypeVar("_Result")
-_TWO_COLUMNS = 130
 WAITING = "Waiting: another program is holding the study file. You can read on meanwhile."
 
 
-class TitleBar(Horizontal):
-    app = getters.app(ReviewApp)
-
-    def __init__(self) -> None:
-        self._labels = Label(id="title"), Label(), Label()
-        self._bar = ProgressBar(1, show_percentage=False, show_eta=False)
-        self._bar.display = False
-        self._shown: list[tuple[Line, str]] = [([], "")] * 3
-        super().__init__(*self._labels[:2], self._bar, self._labels[2])
-
-    def show(self, title: Line, place: Line, share: float | None = None, after: Line | None = None) -> None:
-        for index, line in enumerate((title, place, after or [])):
-            if self._shown[index] != (line, self.app.theme):
-                has_moved = width_of(line) != width_of(self._shown[index][0])
-                self._labels[index].update(self.app.text(line), layout=has_moved)
-                self._shown[index] = line, self.app.theme
-        if share is not None and (share != self._bar.progress or not self._bar.display):
-            self._bar.display = True
-            self._bar.update(progress=share)
+def in_sentences(error: ReviewerError) -> str:
+    return f"{error.cause[:1].upper()}{error.cause[1:]}. {error.cure}".strip()
 
 
 class BaseScreen(Screen[None], inherit_bindings=False):
@@ -65,11 +47,11 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.prompt: Prompt | None = None
         self.field = PromptField("panel prominent")
         self._status = Static(id="status")
-        self._said = ""
+        self._status_text = ""
         self._ignore_digits_until = 0.0
         self._footer: list[Binding] = []
         self._focus_before: Widget | None = None
-        self._turn = asyncio.Lock()
+        self._study_lock = asyncio.Lock()
         self.is_waiting = False  # for another program to let go of the study
 
     def compose(self) -> ComposeResult:
@@ -138,16 +120,16 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def say(self, text: str, style: str = "warning") -> None:
         """Over the footer, until the next key."""
-        self._said = text
+        self._status_text = text
         self._status.update(self.app.text([(text, style)]))
         self._status.display = True
 
     def report(self, error: ReviewerError) -> None:
-        self.say(f"{error.cause[:1].upper()}{error.cause[1:]}. {error.cure}".strip(), "bad")
+        self.say(in_sentences(error), "bad")
 
     def clear_status(self) -> None:
-        if self._said:
-            self._said, self._status.display = "", False
+        if self._status_text:
+            self._status_text, self._status.display = "", False
 
     def on_notice(self, notice: Notice) -> None:
         self.say(notice.text, "muted")
@@ -206,13 +188,13 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     async def in_thread(self, job: Callable[[], _Result]) -> _Result:
         """Use the study off the screen's thread, after all that was asked of it before."""
-        async with self._turn:
+        async with self._study_lock:
             try:
                 with reporting_waits(self.waiting):
                     return await asyncio.to_thread(job)
             finally:
                 self.is_waiting = False
-                if self._said == WAITING:
+                if self._status_text == WAITING:
                     self.clear_status()
 
     def waiting(self, study: Path) -> None:
@@ -220,8 +202,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.post_message(self.Waiting())
 
     def on_base_screen_waiting(self) -> None:
-        self.is_waiting = self._turn.locked()
-        if self.is_waiting and not self._said:
+        self.is_waiting = self._study_lock.locked()
+        if self.is_waiting and not self._status_text:
             self.say(WAITING)
 
     # Help
@@ -230,22 +212,4 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         await self.app.push_screen(TextDialog("Help", self.help_lines))
 
     def help_lines(self, width: int) -> list[Line]:
-        live = {binding.id for binding, _ in self.app.commands()}
-        column = width // 2 if width >= _TWO_COLUMNS else width
-
-        def entry(pressed: str, does: str) -> list[Line]:
-            return paragraph(does, column - 1, lead=[*pad([(f"  {pressed}", "key")], 17), (" ", "")])
-
-        groups: list[list[Line]] = []
-        for heading, bindings in keys.GROUPS.items():
-            rows = {
-                name: " ".join(self.app.settings.keys[name]) for name in keys.names(bindings) if name in live
-            }
-            lines = [line for name, own in rows.items() for line in entry(own, keys.BY_ACTION[name].tooltip)]
-            if "submit" in rows:
-                lines = entry("0-9", "Answer the current question") + lines
-            groups += [[[(heading, "strong")], *lines, []]] if lines else []
-        right = max(groups, key=len) if column < width else []
-        left = [line for group in groups if group is not right for line in group]
-        both = zip_longest(left, right, fillvalue=Line())
-        return [pad(one, column * bool(other)) + other for one, other in both][:-1]
+        return key_help(self.app, width)

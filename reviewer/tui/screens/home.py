@@ -168,7 +168,7 @@ class HomeScreen(BaseScreen):
         )
         return [*results, *roles, organising("Overview", OverviewScreen)]
 
-    # These hold up later keys until the screen is there: otherwise those keys would choose again.
+    # These two are awaited by the key's action, so that later keys reach the new screen and not this one.
 
     async def _score(self, study: Study, name: str) -> None:
         session = await self.in_thread(partial(ScoringSession, study, name))

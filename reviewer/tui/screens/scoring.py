@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
@@ -11,21 +12,20 @@ from textual.widgets import Static
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import Item, Section
-from reviewer.model.record import CLOSING_FLAGS, Flag, LineNote, Sheet, Tag
+from reviewer.model.record import CLOSING_FLAGS, Sheet, Tag
 from reviewer.model.rubric import UNSCORABLE
 from reviewer.model.text import count
 from reviewer.reading.lines import Line
 from reviewer.review.practice import Feedback
 from reviewer.review.scoring import OwnItem, Progress, ScoringSession
-from reviewer.review.sheets import FLAGS, gaps
-from reviewer.review.tags import LONGEST_NAME, tag_name
+from reviewer.review.sheets import gaps
 from reviewer.review.work import STAGE_NAMES, Work
-from reviewer.tui import keys
+from reviewer.tui import keys, remarks
 from reviewer.tui.form import Form, is_typed
-from reviewer.tui.screens.dialogs import Menu, Picker
-from reviewer.tui.screens.judging import JudgingScreen, annotations
+from reviewer.tui.help import instruction_lines
+from reviewer.tui.screens.answering import AnsweringScreen, annotations
+from reviewer.tui.screens.dialogs import Picker
 from reviewer.tui.widgets.inputs import Prompt
-from reviewer.tui.widgets.rubric_form import instruction_lines
 from reviewer.tui.widgets.score_form import ScoreForm, feedback_lines
 
 _USUAL_HINTS = ("note", "cant_tell", "tag", "search", "back", "skip", "flag", "line_note", "pin", "items")
@@ -39,7 +39,7 @@ _STATES = {
 }
 
 
-class ScoringScreen(JudgingScreen):
+class ScoringScreen(AnsweringScreen):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.SCORING]
     panel: ScoreForm
 
@@ -51,7 +51,9 @@ class ScoringScreen(JudgingScreen):
         self._tag_names: list[str] = []  # in a fixed order, so that each keeps its digit
         self._submitted: Counter[str] = Counter()  # by stage, since the screen opened
         self._instructions = Static(id="instructions", classes="panel prominent")
-        self._first_view: object = None  # the instructions stay until this changes
+        self._view_at_start: object = (
+            None  # what was in view at the start; the instructions go once it changes
+        )
 
     def compose_body(self) -> ComposeResult:
         yield self._instructions
@@ -66,7 +68,7 @@ class ScoringScreen(JudgingScreen):
 
     @property
     def work(self) -> Work:
-        assert self.panel.work, "`check_action` lets no judging action run without an item"
+        assert self.panel.work, "`check_action` lets no answering action run without an item"
         return self.panel.work
 
     # Showing
@@ -97,13 +99,13 @@ class ScoringScreen(JudgingScreen):
             panel.border_title = "Before you start"
             panel.border_subtitle = self.app.text([(f"{more}{key('cancel')} hides this", "muted")])
             panel.update(self.app.text(*lines))
-            panel.display, self._first_view = True, self._view()
+            panel.display, self._view_at_start = True, self._view()
 
     def _view(self) -> object:
         view = self.item_view
         return view.item.code, view.at, view.zoomed, view.viewport.cursor, self.form.sheet.answers
 
-    def look_ahead(self) -> Callable[[], Item | None]:
+    def next_item_loader(self) -> Callable[[], Item | None]:
         return partial(self.session.upcoming, self.work)
 
     def unseen(self) -> Section | None:
@@ -111,8 +113,8 @@ class ScoringScreen(JudgingScreen):
 
     def redraw(self) -> None:
         sheet = self.form.sheet
-        if self._first_view not in (None, self._view()):
-            self._instructions.display, self._first_view = False, None
+        if self._view_at_start not in (None, self._view()):
+            self._instructions.display, self._view_at_start = False, None
         notes, tags = annotations("note", sheet.line_notes, ()), annotations("tag", (), sheet.tags)
         self.item_view.annotations = notes + tags
         self.panel.is_saved = sheet == self.saved_sheet
@@ -138,7 +140,7 @@ class ScoringScreen(JudgingScreen):
     def form_rows(self, height: int) -> int:
         return height // 2 if self.panel.feedback or self.work.earlier else super().form_rows(height)
 
-    def farewell(self) -> list[str]:
+    def ending_text(self) -> list[str]:
         done, key = self.progress.done if self.progress else 0, self.app.key_for
         return [
             f"All done: {count(done, 'item')} scored" if done else "Nothing is assigned to you",
@@ -235,7 +237,7 @@ class ScoringScreen(JudgingScreen):
     def action_submit(self) -> None:
         form = self.form
         if self.panel.feedback:
-            self.change(self._loading(self.session.next), self._show)
+            self.save_or_load(self._loading(self.session.next), self._show)
         elif form.sheet.flag not in CLOSING_FLAGS and not self.has_seen_work():
             return
         elif form.typed:
@@ -272,12 +274,9 @@ class ScoringScreen(JudgingScreen):
             else:
                 self._show(result)
 
-        self.change(lambda: self.session.submit(work, sheet) or load_next(), then)
+        self.save_or_load(lambda: self.session.submit(work, sheet) or load_next(), then)
 
     # Notes, tags and flags
-
-    def _ask_for_note(self, title: str, name: str) -> None:
-        self.ask(Prompt(title, self.form.sheet.notes.get(name, ""), partial(self.form.set_note, name)))
 
     def action_note(self) -> None:
         if self.item_view.viewport.anchor:
@@ -285,88 +284,41 @@ class ScoringScreen(JudgingScreen):
         elif self.form.current.type == "text":
             self.action_write()
         else:
-            self._ask_for_note("Note on this item", "")
+            self.ask(remarks.note_prompt(self.form, "Note on this item"))
 
     def action_answer_note(self) -> None:
-        self._ask_for_note(f"Note on “{self.form.current.question}”", self.form.current.id)
-
-    def _take_lines(self) -> LineNote:
-        lines = self.item_view.viewport.selected_lines()
-        if lines is None:
-            raise ReviewerError("this needs lines of one section", "Move the cursor onto the text.")
-        self.item_view.drop_selection()
-        return lines
+        criterion = self.form.current
+        self.ask(remarks.note_prompt(self.form, f"Note on “{criterion.question}”", criterion.id))
 
     def action_line_note(self) -> None:
-        form, is_selection, new = self.form, self.item_view.viewport.anchor, self._take_lines()
-
-        def is_meant(old: LineNote) -> bool:
-            if (old.section, old.side) != (new.section, new.side):
-                return False
-            if is_selection:
-                return (old.first, old.last) == (new.first, new.last)
-            return old.first <= new.first <= old.last
-
-        note = next(filter(is_meant, form.sheet.line_notes), new)
-        others = tuple(each for each in form.sheet.line_notes if each != note)
-
-        def on_change(text: str) -> None:
-            own = (note._replace(text=text.strip()),) if text.strip() else ()
-            form.sheet = form.sheet._replace(line_notes=others + own)
-
-        self.ask(Prompt(f"Note on {_these_lines(note.first, note.last)}", note.text, on_change))
+        is_selection = self.item_view.viewport.anchor is not None
+        self.ask(remarks.line_note_prompt(self.form, self.item_view.take_lines(), is_selection))
 
     async def action_tag(self) -> None:
         view = self.item_view
         if view.viewport.anchor:
             await self.action_line_tag()
-        elif view.is_pair:
-            await self._pick_tag(f"run {'AB'[view.side]}", Tag("", "b" if view.side else "a"))
         else:
-            await self._pick_tag("this item", Tag(""))
+            await self._pick_tag(Tag("", ("b" if view.side else "a") if view.is_pair else ""))
 
     async def action_line_tag(self) -> None:
-        step, lines = self.item_view.viewport.step_number(), self._take_lines()
-        place = Tag("", lines.side, lines.section, lines.first, lines.last, lines.quote, step)
-        await self._pick_tag(f"step {step}" if step else _these_lines(lines.first, lines.last), place)
+        step, lines = self.item_view.viewport.step_number(), self.item_view.take_lines()
+        await self._pick_tag(Tag("", lines.side, lines.section, lines.first, lines.last, lines.quote, step))
 
-    async def _pick_tag(self, what: str, place: Tag) -> None:
-        """Picking a tag that is already there takes it away."""
-        self._refuse_unless_scoring("tagged")
-        form = self.form
-
-        def line(name: str) -> Line:
-            is_there = place._replace(name=name) in form.sheet.tags
-            return [(name, ""), ("  ✓ pick again to remove" * is_there, "good")]
-
-        def toggle(name: str) -> None:
-            tag, tags = place._replace(name=tag_name(name)), form.sheet.tags
-            others = tuple(each for each in tags if each != tag)
-            form.sheet = form.sheet._replace(tags=others if tag in tags else (*tags, tag))
-            self._tag_names = list(dict.fromkeys([*self._tag_names, tag.name]))
-
-        names = list(dict.fromkeys([*self._tag_names, *(tag.name for tag in form.sheet.tags)]))
-        picker = Picker(f"Tag {what}", names, line, digits=True, new=lambda typed: typed[:LONGEST_NAME])
-        await picker.open(toggle)
-
-    def _refuse_unless_scoring(self, done: str) -> None:
+    async def _pick_tag(self, place: Tag) -> None:
         if not self.work.takes_tags:
-            raise ReviewerError(f"only an item that is being scored can be {done}")
+            raise ReviewerError("only an item that is being scored can be tagged")
+        await remarks.pick_tag(self.form, place, self._tag_names)
 
     async def action_flag(self) -> None:
-        self._refuse_unless_scoring("flagged")
-        form = self.form
+        if not self.work.takes_tags:
+            raise ReviewerError("only an item that is being scored can be flagged")
 
-        def line(flag: Flag) -> Line:
-            return [(f"{FLAGS[flag][0]:<24}", ""), (FLAGS[flag][1], "muted")]
+        def close_the_item() -> None:
+            prompt = remarks.note_prompt(self.form, "What is the matter? (optional)")
+            self.ask(replace(prompt, on_enter=lambda _: self._submit(), verb="submit"))
 
-        def picked(flag: Flag) -> None:
-            form.sheet = form.sheet._replace(flag=flag)
-            if flag in CLOSING_FLAGS:
-                title, text = "What is the matter? (optional)", form.sheet.notes.get("", "")
-                self.ask(Prompt(title, text, partial(form.set_note, ""), lambda _: self._submit(), "submit"))
-
-        await Menu("Flag this item", [flag for flag in FLAGS if flag or form.sheet.flag], line).open(picked)
+        await remarks.pick_flag(self.form, close_the_item)
 
     # Moving between items
 
@@ -413,10 +365,6 @@ class ScoringScreen(JudgingScreen):
 
         at = work.position - 1 if work and not work.practice else 0
         await Picker("Your items", self.session.own_items, line, at).open(picked)
-
-
-def _these_lines(first: int, last: int) -> str:
-    return "this line" if first == last else f"these {last - first + 1:,} lines"
 
 
 def _time_left(seconds: float) -> str:

@@ -75,7 +75,7 @@ class DocumentView(LinesView):
             if y in thumb:
                 line = [*pad(line, width - 1, "decoration"), ("▐", "border decoration")]
             lines.append(line)
-        self.set_labels(self.title, _whereabouts(viewport, extent, width))
+        self.set_labels(self.title, _position_label(viewport, extent, width))
         return lines
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -155,7 +155,7 @@ def _thumb(extent: tuple[float, float] | None, rows: int) -> range:
     return range(start, start + size)
 
 
-def _whereabouts(viewport: Viewport, extent: tuple[float, float] | None, width: int) -> Line:
+def _position_label(viewport: Viewport, extent: tuple[float, float] | None, width: int) -> Line:
     chunks, cursor = viewport.document.chunks, viewport.cursor
     named = [index for index, chunk in enumerate(chunks) if chunk.noun]
     reached = sum(index <= cursor.chunk for index in named)

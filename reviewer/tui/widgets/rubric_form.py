@@ -1,6 +1,5 @@
 """A form on screen: the current question with its options, and the others with their answers."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -8,7 +7,7 @@ from rich.cells import cell_len
 from textual.geometry import Size
 
 from reviewer.model.record import Sheet
-from reviewer.model.rubric import Answer, Criterion, Rubric
+from reviewer.model.rubric import Answer, Criterion
 from reviewer.model.text import count, one_line
 from reviewer.reading.lines import Line, pad, paragraph, shorten, spread, width_of, with_style, wrap
 from reviewer.review.sheets import open_points, option_keys
@@ -109,12 +108,6 @@ def describe(criterion: Criterion, answer: Answer) -> str:
     return f"{len(answer)} of {len(criterion.options)} ticked"
 
 
-def instruction_lines(rubric: Rubric, width: int) -> list[Line]:
-    """They were written to the width of a file, so only paragraphs and lists keep their breaks."""
-    text = re.sub(r"(?<=\S)\n(?![\s*•-]|\d+[.)] )", " ", rubric.instructions.strip())
-    return paragraph(text, width) if text else []
-
-
 def _summary(form: Form, index: int, width: int, in_brief: _Describe) -> list[Line]:
     criterion = form.criteria[index]
     answer = form.sheet.answers.get(criterion.id)
@@ -177,11 +170,11 @@ def question_lines(
     full = [line for index in options for line in _option(form, index, width)]
     terse = [_option(form, index, width, terse=True)[0] for index in options]
     if rows < SHORT_PANEL and len(options) > _FEW_OPTIONS and not any(o.help for o in criterion.options):
-        full = terse = _run_on(form, width)
+        full = terse = _options_inline(form, width)
     for before, after in ((about, full), ([], full), (about, terse), ([], terse)):
         if len(lines := [*heading, *before, *inside, *after, *foot]) <= rows:
             return lines
-    return [*heading, *inside, *_run_on(form, width), *foot]
+    return [*heading, *inside, *_options_inline(form, width), *foot]
 
 
 def _note(note: str, width: int) -> list[Line]:
@@ -220,7 +213,7 @@ def _option(form: Form, index: int, width: int, terse: bool = False) -> list[Lin
     return [with_style(pad(line, width), f"@screen.option({index})") for line in lines]
 
 
-def _run_on(form: Form, width: int) -> list[Line]:
+def _options_inline(form: Form, width: int) -> list[Line]:
     lines: list[Line] = [[]]
     for index in range(len(form.current.options)):
         label = with_style([*_label(form, index), ("  ", "")], f"@screen.option({index})")

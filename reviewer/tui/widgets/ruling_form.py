@@ -34,7 +34,7 @@ class RulingForm(RubricForm):
         assert self.case
         form, voices = self.form, self.case.voices
         criterion, split, ruling, *_ = self.case.questions[form.at]
-        remarks = [(_saying(voice, criterion), _remarks(voice, criterion.id, "")) for voice in voices]
+        remarks = [(_answer_line(voice, criterion), _remarks(voice, criterion.id, "")) for voice in voices]
         if ruling:
             words = f"{'Earlier ruling' if split else 'Ruled'}: {describe_ruling(criterion, ruling.answer)}."
             remarks.append(([], [(f"{words} “{ruling.reason}”", "accent")]))
@@ -72,7 +72,7 @@ def describe_ruling(criterion: Criterion, answer: Answer | None) -> str:
     return "Unscorable" if answer is None or answer == UNSCORABLE else describe(criterion, answer)
 
 
-def _saying(voice: ReviewerAnswers, criterion: Criterion) -> Line:
+def _answer_line(voice: ReviewerAnswers, criterion: Criterion) -> Line:
     said, answer = ("nothing", "muted"), voice.answers.get(criterion.id)
     if answer is not None:
         said = (
