@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from reviewer.model.hashing import canonical
+from reviewer.model.hashing import compact
 
 Stage = Literal["product", "process", "guess"]
 STAGES: tuple[Stage, ...] = ("product", "process", "guess")
@@ -124,11 +124,11 @@ def item_hash(
     code: str, task: str, state: str, forfeit: str, sections: Iterable[Section], points: str = ""
 ) -> str:
     """Covers everything that a reviewer could be shown."""
-    running = hashlib.sha256((canonical([code, task, state, forfeit]) + points).encode())
+    running = hashlib.sha256(compact([code, task, state, forfeit]) + points.encode())
     for section in sections:
         text = section.text.encode()
         frame = [section.title, section.kind, section.stage, section.side, section.landmarks, len(text)]
-        running.update(canonical([*frame, extras] if (extras := section.extras()) else frame).encode())
+        running.update(compact([*frame, extras] if (extras := section.extras()) else frame))
         running.update(text)
     return running.hexdigest()
 

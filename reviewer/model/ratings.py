@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from reviewer.model.frozen import Frozen
 from reviewer.model.rubric import Answer, Rubric
 
 SHAPES = ("raters-as-columns", "items-as-columns")
@@ -24,7 +24,7 @@ class RatingsLayout:
         return words + (["--shape", self.shape] if self.shape else [])
 
 
-class Rating(NamedTuple):
+class Rating(Frozen, frozen=True):
     item: str
     rater: str
     criterion: str

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-import msgspec
-
+from reviewer.model.frozen import Frozen
 from reviewer.model.item import Side, Stage
 from reviewer.model.rubric import Answer
 
@@ -77,7 +76,7 @@ class Retraction(NamedTuple):
     disputed: bool = False  # the item was in dispute, so an answer given again is not independent
 
 
-class Sheet(NamedTuple):
+class Sheet(Frozen, frozen=True):
     """What one person has filled in for one stage of one item, submitted or not."""
 
     answers: Mapping[str, Answer] = {}
@@ -90,8 +89,8 @@ class Sheet(NamedTuple):
     open_points: Mapping[str, list[str]] = {}  # by criterion, the points not yet ticked or turned down
 
 
-class Judgment(msgspec.Struct, frozen=True):
-    """Results build one for every answer sheet in a study, and a Struct is built faster than a NamedTuple."""
+class Judgment(Frozen, frozen=True):
+    """A sheet that was submitted."""
 
     id: str
     author: str
@@ -109,9 +108,6 @@ class Judgment(msgspec.Struct, frozen=True):
     at: str = ""  # for people to read; clocks decide nothing
     details: Mapping[str, Any] | None = None  # a model's prompt, reply, tokens and time
     retracted: Retraction | None = None  # from a later entry
-
-    def _replace(self, **changes: Any) -> "Judgment":
-        return msgspec.structs.replace(self, **changes)
 
 
 class Ruling(NamedTuple):

@@ -127,7 +127,13 @@ class Criterion:
         return any(option.critical for option in self.chosen(answer))
 
     def needs_note(self, answer: Answer) -> bool:
-        return self.is_cant_tell(answer) or any(option.needs_note for option in self.chosen(answer))
+        if answer == UNSCORABLE:
+            return self.is_cant_tell(answer)
+        return self._asks_for_notes and any(option.needs_note for option in self.chosen(answer))
+
+    @cached_property
+    def _asks_for_notes(self) -> bool:
+        return any(option.needs_note for option in self.options)
 
     def is_cant_tell(self, answer: Answer | None) -> bool:
         return answer == UNSCORABLE and self.type != "text"

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
-from msgspec import Struct
-
+from reviewer.model.frozen import Frozen
 from reviewer.model.item import Stage
 from reviewer.model.record import CLOSING_FLAGS, Flag, Judgment, Ruling, Tagging
 from reviewer.model.revisions import Revisions
@@ -13,7 +12,7 @@ from reviewer.model.rubric import Answer, Criterion
 _Entry = TypeVar("_Entry", Judgment, Ruling, Tagging)
 
 
-class Opinion(Struct, frozen=True):
+class Opinion(Frozen, frozen=True):
     author: str
     answers: Mapping[str, Answer]  # those that count for disputes and final answers, by criterion
     sources: Mapping[str, Judgment]  # where each of them was given

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 
-from msgspec import Struct
-
+from reviewer.model.frozen import Frozen
 from reviewer.model.item import ItemHead
 from reviewer.model.record import CLOSING_FLAGS, Final, Judgment, Origin, Ruling
 from reviewer.model.revisions import Revisions
@@ -15,7 +14,7 @@ from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
 _CACHED = 4_096
 
 
-class Standing(Struct, frozen=True):
+class Standing(Frozen, frozen=True):
     item: ItemHead
     criteria: Mapping[str, Criterion]  # by id, with the task's own points
     judgments: Sequence[Judgment]  # superseded and retracted ones too

@@ -45,8 +45,7 @@ def gaps(criteria: Sequence[Criterion], sheet: Sheet) -> list[Missing]:
 
 def open_points(criterion: Criterion, sheet: Sheet) -> list[str]:
     """A task's own points that are still undecided. Leaving one unticked has to be a deliberate act."""
-    answer = sheet.answers.get(criterion.id)
-    if not criterion.options_from or criterion.is_cant_tell(answer):
+    if not criterion.options_from or criterion.is_cant_tell(answer := sheet.answers.get(criterion.id)):
         return []
     return list(criterion.by_id if answer is None else sheet.open_points.get(criterion.id, ()))
 

@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Literal, TypeVar
 
-from msgspec.structs import replace
-
 from reviewer.model.item import ItemHead
 from reviewer.model.record import SETTLED, Final, Judgment, Origin, Role, Ruling
 from reviewer.model.rubric import Criterion
@@ -91,7 +89,7 @@ class Standings:
         if self._late == "retractions":
             judgments = [each for each in now.judgments if each.id in early]
             blind = self._settle(*facts, judgments, [each for each in now.rulings if each.id in early])
-        return replace(blind, with_late=now)
+        return blind._replace(with_late=now)
 
     def _with_origins(self, standings: Sequence[Standing]) -> Iterator[Standing]:
         """An item takes answers from elsewhere only while nobody has been given it, or has answered it."""
@@ -108,7 +106,7 @@ class Standings:
             if origin and not (self._judge and origin.basis == "reused"):
                 original = originals.get(origin.item) if origin.basis == "same-as" else None
                 finals = {name: self._taken(c, origin, original) for name, c in each.criteria.items()}
-                yield replace(each, finals=finals, origin=origin, original=original)
+                yield each._replace(finals=finals, origin=origin, original=original)
             else:
                 yield each
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from reviewer.model.hashing import canonical, sha256
+from reviewer.model.hashing import canonical, compact, sha256
 from reviewer.model.item import Stage
 from reviewer.model.record import (
     Final,
@@ -62,14 +62,6 @@ Kind = Literal[
 # The reason of a `judge-failure` that is none: half a pair, kept so that no stop makes it be paid for again.
 INTERRUPTED = "interrupted"
 
-# The others have columns of their own, but for the sheet, whose fields stand beside these.
-_JUDGMENT_BODY = [
-    field
-    for field in Judgment.__struct_fields__
-    if field not in ("id", "author", "role", "item", "sheet", "retracted")
-]
-
-
 Row = tuple[Any, ...]  # an Entry, or the same as SQLite gives it
 
 
@@ -79,7 +71,7 @@ class Entry(NamedTuple):
     author: str
     role: str
     item: str
-    body: str  # canonical JSON, hashed exactly as stored
+    body: str  # JSON, hashed exactly as stored
 
     @property
     def data(self) -> dict[str, Any]:
@@ -135,21 +127,15 @@ def sheet_from(data: Mapping[str, Any]) -> Sheet:
     )
 
 
-def judgment_entry(judgment: Judgment) -> Entry:
-    data = {field: value for field in _JUDGMENT_BODY if (value := getattr(judgment, field))}
-    data.update(sheet_data(judgment.sheet))
-    return Entry(judgment.id, "judgment", judgment.author, judgment.role, judgment.item, canonical(data))
-
-
-class _JudgmentBody(msgspec.Struct):
-    """Decoding straight into types takes half the time of `json`, and results read every judgment."""
+class _JudgmentBody(msgspec.Struct, omit_defaults=True):
+    """What a judgment's entry holds beside its columns. Typed, since that halves the time to read one."""
 
     stage: Stage
-    answers: dict[str, Any]
     item_sha256: str
     rubric_sha256: str
     revision: int
-    notes: dict[str, str] = msgspec.field(default_factory=dict)
+    answers: Mapping[str, Any]
+    notes: Mapping[str, str] = {}
     line_notes: tuple[dict[str, Any], ...] = ()
     flag: Flag = ""
     seconds: float = 0.0
@@ -158,7 +144,31 @@ class _JudgmentBody(msgspec.Struct):
     imported: bool = False
     swapped: bool = False
     at: str = ""
-    details: dict[str, Any] | None = None
+    details: Mapping[str, Any] | None = None
+
+
+def judgment_entry(judgment: Judgment) -> Entry:
+    sheet = judgment.sheet
+    body = _JudgmentBody(
+        judgment.stage,
+        judgment.item_sha256,
+        judgment.rubric_sha256,
+        judgment.revision,
+        sheet.answers,
+        sheet.notes,
+        tuple([note._asdict() for note in sheet.line_notes]) if sheet.line_notes else (),
+        sheet.flag,
+        round(sheet.seconds, 2) if sheet.seconds else 0.0,
+        judgment.supersedes,
+        judgment.marks,
+        judgment.imported,
+        judgment.swapped,
+        judgment.at,
+        judgment.details or None,
+    )
+    return Entry(
+        judgment.id, "judgment", judgment.author, judgment.role, judgment.item, compact(body).decode()
+    )
 
 
 _decode_judgment = msgspec.json.Decoder(_JudgmentBody).decode
