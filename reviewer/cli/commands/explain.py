@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from reviewer.cli.options import json_option, key_option, study_argument
-from reviewer.cli.printing import as_options, next_steps, print_json, typed, warn
+from reviewer.cli.printing import as_options, next_steps, print_json, say, typed, warn
 
 
 @click.command()
@@ -46,6 +46,7 @@ def command(
         return
     print_blocks(explanation_blocks(found, full), full)
     if simulated:
+        say()
         warn(simulation_note(simulated))
     again = as_options(system=system, versus=versus, key=key_path)
     in_full = typed("explain", name, *again, *as_options(criterion=criterion), "--full")

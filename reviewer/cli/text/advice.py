@@ -38,10 +38,13 @@ def advice(
     if study.design.human_share < 1 and not status.judges:
         steps.append((typed("judge", "--help"), "have a model score the other items"))
     if status.unblinded:
-        steps.append((typed("compare", name), "which is better, and how sure we are"))
-        steps.append((typed("explain", name), "where a system loses, and why"))
-        steps.append((typed("report", name, "-o", "report.html"), "one file to send round"))
-    elif not (behind or status.open_disputes):
+        results = [
+            (typed("compare", name), "which is better, and how sure"),
+            (typed("explain", name), "where a system loses, and why"),
+            (typed("report", name, "-o", "report.html"), "one file to send round"),
+        ]
+        return results + steps
+    if not (behind or status.open_disputes):
         if status.judgments:
             steps.append((typed("agreement", name), "how far reviewers agree"))
         steps.append((typed("unblind", name), "nothing is open"))

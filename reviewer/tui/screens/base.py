@@ -27,6 +27,11 @@ _Result = TypeVar("_Result")
 WAITING = "Waiting: another program is holding the study file. You can read on meanwhile."
 
 
+def _digits_count_from(opened_at: float) -> float:
+    """Longer than the gap between two answers given by habit, and shorter than it takes to word a reason."""
+    return opened_at + 3 * app.READING_DELAY
+
+
 def in_sentences(error: ReviewerError) -> str:
     return f"{error.cause[:1].upper()}{error.cause[1:]}. {error.cure}".strip()
 
@@ -146,7 +151,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             field.text = prompt.text
         field.move_cursor(field.document.end)
         field.display = True
-        self._ignore_digits_until = app.now() + app.READING_DELAY if prompt.is_reason else 0.0
+        self._ignore_digits_until = _digits_count_from(app.now()) if prompt.is_reason else 0.0
         self._focus_before = self._focus_before if self.focused is field else self.focused
         self.set_focus(field, scroll_visible=False)
         self.redraw()
@@ -155,7 +160,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         """Into the open field. Digits that were typed ahead of it, or held down, are dropped."""
         self.clear_status()
         if character.isdigit() and self.app.input_time < self._ignore_digits_until:
-            self._ignore_digits_until = self.app.input_time + app.READING_DELAY
+            self._ignore_digits_until = _digits_count_from(self.app.input_time)
+            self.say("A digit so soon after the answer was ignored. Say why, or press esc.", "muted")
         else:
             self._ignore_digits_until = 0.0
             self.field.type(character)
