@@ -178,6 +178,7 @@ def test_a_closed_terminal_keeps_an_adjudicators_unfinished_reason(cli):
         assert terminal.wait_for_exit() == 0, terminal.text
     with Terminal("adjudicate", study, "--as", "jo") as terminal:
         terminal.wait_for("Not ruled yet: half a thought")
+        assert terminal.quit() == 0 and b"reviewer adjudicate s --as jo" in terminal.raw
 
 
 @pytest.mark.parametrize("method", ["action_skip", "next_item_loader", "hints"])

@@ -1,6 +1,7 @@
 """The scoring screen, by keyboard and mouse, checked against what the study then holds."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
@@ -342,3 +343,11 @@ async def test_a_long_option_hangs_under_its_own_first_word(cli):
         first = user.line_with("first word")
         column, second = first.index("first word"), user.lines[user.lines.index(first) + 1]
         assert second[column - 5 : column + 4] == "     word"
+
+
+async def test_answers_count_where_textual_keeps_another_clock_as_on_windows(cli, monkeypatch):
+    monkeypatch.setattr("textual._time.get_time", lambda: time.monotonic() - 3_600)
+    async with scoring(cli.study()) as user:
+        item = user.item
+        await user.press("1", "enter")
+    assert cli.record("s", item)["judgments"][0]["seconds"] < 3_600
