@@ -17,7 +17,7 @@ from reviewer.blinding.masks.harness_files import harness_files
 from reviewer.blinding.masks.masker import MaskedTerms, Masker
 from reviewer.blinding.masks.paths import relative_paths
 from reviewer.blinding.patching import apply_changes
-from reviewer.blinding.prompts import NO_TASK, Briefs
+from reviewer.blinding.prompts import NO_TASK, Brief, Briefs
 from reviewer.blinding.steps import is_dialogue, shown_steps, steps_section
 from reviewer.blinding.survey import Survey, is_comment
 from reviewer.model import limits
@@ -132,8 +132,7 @@ class _RunBlinding:
         return Blinded(sections, state, points, blobs, dict(masked), self._withheld, tuple(self._caveats))
 
     def _sections(self) -> tuple[Section, ...]:
-        text, images = self._images.place(self._brief.text, self._run.prompt_images)
-        task = Section("Task", "task", "product", text, images=tuple(images))
+        task = task_section(self._brief, self._run, self._images)
         work = [section for section in self._work() if section.text]
         panes = list(self._panes())
         if not (work and work[0].stage == "product") and not any(pane.images for pane in panes):
@@ -252,6 +251,11 @@ class _RunBlinding:
 
     def _note(self, kind: cautions.CaveatKind, detail: str = "") -> None:
         self._caveats.append(Caveat(kind, self._run.system, self._run.task, self._run.id, detail))
+
+
+def task_section(brief: Brief, run: Run, images: RunImages) -> Section:
+    text, placed = images.place(brief.text, run.prompt_images)
+    return Section("Task", "task", "product", text, images=tuple(placed))
 
 
 def _facts_section(stage: Stage, facts: Sequence[tuple[str, str]]) -> Section:

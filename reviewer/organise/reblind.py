@@ -2,13 +2,16 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 from reviewer.blinding.cautions import systems_apart
+from reviewer.blinding.images import RunImages
+from reviewer.blinding.items import task_section
 from reviewer.blinding.survey import Survey
 from reviewer.key.identity import RunLabel
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
-from reviewer.model.item import Section, make_item
+from reviewer.model.item import make_item
 from reviewer.organise.audit import Audit, run_audit
 from reviewer.organise.making.building import Recipe, StoreItems, blind_items, blinder_for
 from reviewer.organise.making.gathering import survey_of
@@ -85,6 +88,22 @@ def finish_rebuilding(study: Study, key: Key, survey: Survey) -> None:
     """Once the rebuilt items are stored."""
     store_practice(study, key, survey.names, study.revisions.at(1), study.design.pairs)
     study.items.drop_unused_blobs()
+    _drop_stale_quotations(study)
+
+
+def _drop_stale_quotations(study: Study) -> None:
+    """A note in a draft quotes its lines as they were, with the words that are now masked."""
+    for reviewer, code, stage in study.drafts.places():
+        if draft := study.drafts.get(reviewer, code, stage):
+            revision, sheet = draft
+            sections = study.items.get(code).sections if study.items.find(code) else ()
+            text = "\n".join(section.text for section in sections)
+            notes = tuple(
+                each if each.quote in text else each._replace(quote="") for each in sheet.line_notes
+            )
+            tags = tuple(each if each.quote in text else each._replace(quote="") for each in sheet.tags)
+            if (notes, tags) != (sheet.line_notes, sheet.tags):
+                study.drafts.put(reviewer, code, stage, revision, sheet._replace(line_notes=notes, tags=tags))
 
 
 def update_prompts(
@@ -96,13 +115,20 @@ def update_prompts(
     """
     briefs = blinder_for(key, survey, key.task_briefs(), study.revisions.at(1)).briefs
     earlier = {}
-    for code, task, runs in _recipes_in_use(study, key, tasks):
-        old = study.items.get(code)
-        prompt = Section("Task", "task", "product", briefs.of(key.run(runs[0].id)).text)
+    for code, task, labels in _recipes_in_use(study, key, tasks):
+        old, prompts, blobs = study.items.get(code), [], dict[str, bytes]()
+        for run in (key.run(label.id) for label in labels):
+            prompts.append(task_section(briefs.of(run), run, images := RunImages()))
+            blobs |= images.blobs
+        if prompts[0] == prompts[-1]:
+            del prompts[1:]
+        else:  # the runs of this pair were asked different things
+            prompts = [replace(prompts[0], side="a"), replace(prompts[1], side="b")]
+        prompts = [prompt for prompt in prompts if prompt.text]
         kept = [section for section in old.sections if section.kind != "task"]
-        new = make_item(code, task, [prompt, *kept], points=old.points)
-        if prompt.text and new.sha256 != old.sha256:
-            store([item_rows(new)])
+        new = make_item(code, task, [*prompts, *kept], points=old.points)
+        if prompts and new.sha256 != old.sha256:
+            store([item_rows(new, blobs)])
             earlier[code] = old.sha256
     return earlier
 

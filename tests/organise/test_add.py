@@ -1,18 +1,23 @@
 """Prompts, fields and further samples that come after a study was made."""
 
+import io
+from base64 import b64encode
 from contextlib import nullcontext
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from reviewer.key.identity import runs_left_out
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
+from reviewer.model.record import LineNote, Sheet, Tag
 from reviewer.organise.add import add_runs
 from reviewer.organise.making.gathering import Sources
 from reviewer.store.study import Study
-from tests.driving import SYSTEMS, score, snapshot, some_runs, write_runs
+from tests.driving import SYSTEMS, score, scoring, snapshot, some_runs, write_runs
 from tests.readers.files import write
 
 UNASKED = [{name: value for name, value in run.items() if name != "prompt"} for run in some_runs(tasks=2)]
@@ -50,6 +55,39 @@ def test_answers_given_without_the_prompt_stand_and_are_marked_even_from_a_packe
     assert "no prompt" not in cli("new", "t", "s-runs.jsonl", "--like", "s", "--dry-run").out
     cli("verify", "s")
     assert cli.json("status", "s")["open_assignments"] == 4
+
+
+def test_late_rules_leave_each_run_of_a_pair_its_own_prompt_and_images(cli):
+    Image.new("RGB", (4, 4)).save(png := io.BytesIO(), "PNG")
+    picture = {"type": "image", "source": {"data": b64encode(png.getvalue()).decode()}}
+    asked = {"x": [{"type": "text", "text": "Name this colour."}, picture], "y": "Name any colour."}
+    reply = {"role": "assistant", "content": "Black."}
+    runs = [
+        {"task": "t", "system": system, "messages": [{"role": "user", "content": content}, reply]}
+        for system, content in asked.items()
+    ]
+    [code] = score(cli.study("--pairs", "--rubric", "preference", runs=runs), "ana")
+    cli("add", "s", "--tasks", write("tasks.csv", "task,rules\nt,Be brief.\n"))
+    with Study.open("s") as study:
+        tasks = [each for each in study.items.get(code).sections if each.kind == "task"]
+    assert [each.side for each in tasks] == ["a", "b"]
+    assert all(each.text.endswith("Be brief.") for each in tasks)
+    openings = {(each.text.partition("## Rules")[0].strip(), len(each.images)) for each in tasks}
+    assert openings == {("Name this colour.\n[Image 1]", 1), ("Name any colour.", 0)}
+    cli("verify", "s")
+
+
+def test_a_word_that_is_hidden_later_leaves_the_quotations_in_drafts(cli):
+    cli.study(runs=some_runs(tasks=1))
+    notes = [LineNote("Change", "", 7, 7, quote, "Odd") for quote in ("sum(prices)", "return 0")]
+    with scoring("s", "ana") as session:
+        tag = Tag("hasty", "", "Change", 7, 7, "sum(prices)")
+        session.save_draft(session.next(), Sheet({"solves": "no"}, line_notes=tuple(notes), tags=(tag,)))
+    cli("reblind", "s", "--hide", "prices")
+    assert b"prices" not in Path("sessions/s/review.db").read_bytes()
+    with scoring("s", "ana") as session:
+        sheet = session.start().sheet
+    assert (sheet.answers, sheet.line_notes) == ({"solves": "no"}, (notes[0]._replace(quote=""), notes[1]))
 
 
 def test_fields_join_by_system_and_task_or_by_id_and_later_ones_win(cli):
