@@ -13,7 +13,7 @@ from reviewer.review.opinions import in_order_of_revision
 from reviewer.review.progress import update_progress
 from reviewer.review.queue import open_disputes, refresh_disputes
 from reviewer.review.rulings import items_scored_by, under_letters
-from reviewer.review.sheets import without_free_text
+from reviewer.review.sheets import has_recognised, sheet_for_others
 from reviewer.review.standings import Standings
 from reviewer.store.entries import Entry, event, judgment_entry, new_id, retraction_entry, ruling_entry
 from reviewer.store.study import Packet, Study
@@ -42,7 +42,7 @@ def pack(study: Study, name: str, role: Role, target: Path, consensus: bool = Fa
     if target.suffix.lower() in _OTHER_FORMATS:
         raise ReviewerError(
             f"a packet is a file for `reviewer score` or `adjudicate`, and cannot be a {target.suffix} file",
-            f"Name it {target.stem}.packet. To rate in a spreadsheet, see `reviewer import --help`.",
+            f"Name it {target.stem}.packet. To score in a spreadsheet, see `reviewer import --help`.",
             str(target),
         )
     if target.exists():
@@ -121,12 +121,10 @@ def _adjudicators_share(study: Study, holder: str, consensus: bool) -> _Share:
         for letter, opinion in under_letters(study, standing).items():
             for judgment in in_order_of_revision(standing.judgments):
                 if judgment.author == opinion.author and judgment.stage != "guess":
-                    sheet = without_free_text(
-                        judgment.sheet._replace(seconds=0), revisions.at(judgment.revision)
-                    )
+                    sheet = sheet_for_others(judgment, standing.judgments, revisions)._replace(seconds=0)
                     shown = judgment._replace(author=letter, at="", imported=False, sheet=sheet)
                     entries.append(judgment_entry(shown))
-            if opinion.flag != "recognised":
+            if not has_recognised(opinion.author, standing.judgments):
                 tags = study.log.entries(
                     "tags", role="reviewer", author=opinion.author, item=standing.item.code
                 )

@@ -19,8 +19,8 @@ def unblind(study: Study, key: Key, early: str | None = None) -> bool:
         if study.unblinded:
             return False
         status = status_of(study)
-        work = {"open assignment": status.open_assignments, "open dispute": status.open_disputes}
-        unfinished = [count(number, noun) for noun, number in work.items() if number]
+        unfinished = [f"{count(status.open_assignments, 'judgment')} to go"] * bool(status.open_assignments)
+        unfinished += [count(status.open_disputes, "open dispute")] * bool(status.open_disputes)
         if unfinished and early is None:
             raise ReviewerError(
                 f"work is still open: {listed(unfinished)}",

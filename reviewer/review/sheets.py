@@ -1,11 +1,12 @@
 """What a sheet must hold before it is submitted, what others may see of it, and swapping a pair's sides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from reviewer.model.item import Item, Side
-from reviewer.model.record import CLOSING_FLAGS, Flag, Sheet
+from reviewer.model.record import CLOSING_FLAGS, Flag, Judgment, Sheet
+from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer, Criterion, Option, Rubric
 from reviewer.store.study import Study
 
@@ -74,6 +75,21 @@ def without_free_text(sheet: Sheet, rubric: Rubric) -> Sheet:
     if sheet.flag != "recognised":
         return sheet
     free_text = {criterion.id for criterion in rubric.criteria if criterion.type == "text"}
+    answers = {name: WITHHELD if name in free_text else answer for name, answer in sheet.answers.items()}
+    return sheet._replace(answers=answers, notes={}, line_notes=())
+
+
+def has_recognised(author: str, judgments: Iterable[Judgment]) -> bool:
+    """Among an item's judgments. Whoever recognised its system may have named it, at any stage."""
+    return any(each.author == author and each.sheet.flag == "recognised" for each in judgments)
+
+
+def sheet_for_others(judgment: Judgment, judgments: Iterable[Judgment], revisions: Revisions) -> Sheet:
+    """What an adjudicator may read of it, given all the item's judgments."""
+    sheet = judgment.sheet
+    if not has_recognised(judgment.author, judgments):
+        return sheet
+    free_text = {each.id for each in revisions.at(judgment.revision).criteria if each.type == "text"}
     answers = {name: WITHHELD if name in free_text else answer for name, answer in sheet.answers.items()}
     return sheet._replace(answers=answers, notes={}, line_notes=())
 
