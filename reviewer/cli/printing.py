@@ -33,6 +33,11 @@ def say(text: str = "", **style: Any) -> None:
     _echo(styled(text, **style))
 
 
+def say_lines(lines: Iterable[str]) -> None:
+    """Print what `styled` gave, in one write."""
+    _echo("\n".join(lines))
+
+
 def styled(text: str, **style: Any) -> str:
     """Safe text with a style, for a line printed with `click.echo`. Pipes get it plain."""
     return click.style(visible(text), **style) if style and not os.environ.get("NO_COLOR") else visible(text)

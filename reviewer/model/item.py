@@ -89,8 +89,8 @@ class Section:
 
     def blobs(self) -> list[str]:
         """The hashes of its images and files."""
-        files = self.checkout.files if self.checkout else ()
-        return list(filter(None, [*(image.sha256 for image in self.images), *(f.sha256 for f in files)]))
+        stored = self.images + self.checkout.files if self.checkout else self.images
+        return [each.sha256 for each in stored if each.sha256] if stored else []
 
 
 class ItemHead(NamedTuple):

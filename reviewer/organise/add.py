@@ -1,12 +1,10 @@
 """Bringing more runs, prompts or fields into a study under way. Its lock is held only to write them."""
 
-import pickle
-import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from typing import IO, Any
+from typing import Any
 
 from reviewer.blinding.fields import ShownField
 from reviewer.blinding.plan import PlanItem
@@ -39,6 +37,7 @@ from reviewer.organise.reblind import (
     update_prompts,
 )
 from reviewer.organise.recording import record_change
+from reviewer.organise.spool import Spool
 from reviewer.repository.git import repository_paths
 from reviewer.review.origins import record_same_as
 from reviewer.store.entries import origin_from
@@ -53,21 +52,6 @@ class _Unchanged(Exception):
         self.summary = summary
 
 
-class _Spool:
-    """Blinded items, kept on disk until the study is locked to take them."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._batches = file, 0
-
-    def put(self, rows: list[ItemRows]) -> None:
-        pickle.dump(rows, self._file)
-        self._batches += 1
-
-    def __iter__(self) -> Iterator[list[ItemRows]]:
-        self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._batches))
-
-
 @dataclass(frozen=True)
 class _Dealing:
     lists: list[Reordering]
@@ -79,7 +63,7 @@ def add_runs(
 ) -> Summary:
     with ExitStack() as scratch:
         study = scratch.enter_context(study.snapshot()) if dry_run else study
-        spool = _Spool(scratch.enter_context(tempfile.TemporaryFile()))
+        spool = scratch.enter_context(Spool[ItemRows]())
         try:
             # The key commits first, and its batch counts only once the study's log names it, so a kill
             # between the two commits changes nothing.
@@ -110,7 +94,7 @@ class _Addition:
         key: Key,
         sources: Sources,
         repos: Sequence[str],
-        spool: _Spool,
+        spool: Spool[ItemRows],
         progress: Progress,
     ) -> None:
         self._study, self._key, self._spool, self._progress = study, key, spool, progress

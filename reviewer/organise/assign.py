@@ -11,7 +11,7 @@ from reviewer.model.text import count
 from reviewer.organise.dealing import Reordering, Roster, plan_reordering
 from reviewer.organise.people import remove, rename
 from reviewer.organise.recording import record_change
-from reviewer.review.queue import open_disputes, refresh_disputes
+from reviewer.review.queue import note_change_of_reviewers, open_disputes, refresh_disputes
 from reviewer.store.study import Study
 
 
@@ -190,8 +190,8 @@ class _PlanChange:
             study.assignments.remove(name, codes)
         for reordering in self.lists:
             reordering.store(study)
-        if self.given or self.taken:
-            study.disputes.forget()
+        given = {each.item for reordering in self.lists for each in reordering.added}
+        note_change_of_reviewers(study, given.union(*self.taking.values()))
         if self.given or self.taken or self.roster != Roster.of(study):
             moves = {"given": self.given, "taken": self.taken, "third_opinion": any(self.asking.values())}
             study.seal("assigned", {"roster": vars(self.roster), **moves})

@@ -100,7 +100,6 @@ def plan_reordering(
     new: Sequence[PlanItem],
     rng: random.Random,
     systems: Mapping[str, str] | None = None,
-    third_opinion: bool = False,
 ) -> Reordering:
     """Mix new items among those the reviewer has not begun, so that their place does not mark them out."""
     design, slots = study.design, study.assignments.of(reviewer)
@@ -130,11 +129,7 @@ def plan_reordering(
     codes, touched = {item.code for item in new}, begun_tasks & growing
     return Reordering(
         reviewer,
-        [
-            each._replace(position=positions[each.item], third_opinion=third_opinion)
-            for each in arranged
-            if each.item in codes
-        ],
+        [each._replace(position=positions[each.item]) for each in arranged if each.item in codes],
         {slot.item: positions[slot.item] for slot in slots if slot.position != positions[slot.item]},
         [slot.item for slot in slots if slot.task in touched]
         + [item.code for item in new if item.task in touched or item.code in answered],
@@ -168,9 +163,3 @@ def _mix(blocks: list[list[str]], arriving: Sequence[list[str]], rng: random.Ran
         if len(block) not in common:
             blocks.insert(rng.randint(0, len(blocks)), block)
     return blocks
-
-
-def shuffle_in(
-    study: Study, reviewer: str, new: Sequence[PlanItem], rng: random.Random, third_opinion: bool = False
-) -> None:
-    plan_reordering(study, reviewer, new, rng, third_opinion=third_opinion).store(study)

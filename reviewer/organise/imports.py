@@ -1,15 +1,14 @@
 """Taking in answers that were given elsewhere, all or nothing."""
 
-import pickle
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
-from itertools import groupby
-from os import SEEK_END
+from operator import attrgetter
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, NamedTuple
 
 from reviewer.model.errors import ReviewerError
+from reviewer.model.frozen import Frozen
 from reviewer.model.item import ItemHead, Stage
 from reviewer.model.ratings import Rating, RatingsTable
 from reviewer.model.record import CLOSING_FLAGS, Judgment, Role, Sheet
@@ -17,6 +16,7 @@ from reviewer.model.rubric import UNSCORABLE, Answer, Rubric
 from reviewer.organise.item_names import ItemNames
 from reviewer.organise.progress import Progress
 from reviewer.organise.recording import record_change
+from reviewer.organise.spool import Spool
 from reviewer.readers.ratings.row_faults import RowFaults
 from reviewer.review.opinions import unsuperseded
 from reviewer.review.progress import Writes, own_judgments
@@ -24,14 +24,13 @@ from reviewer.review.queue import open_disputes, refresh_disputes
 from reviewer.review.rulings import make_ruling
 from reviewer.review.sheets import gaps
 from reviewer.review.standings import Standings
-from reviewer.review.submit import Submission, prepare_judgments
+from reviewer.review.submit import Submission, add_judgments
 from reviewer.review.work import still_standing
-from reviewer.store.database import pages
-from reviewer.store.entries import event, origin_from, ruling_entry
+from reviewer.store.database import PAGE, pages
+from reviewer.store.entries import Row, event, origin_from, ruling_entry
 from reviewer.store.study import Study
 
 _BLANK = Sheet()
-_MOST_IN_MEMORY = 100_000  # judgments ready to write, which take about 70 MB
 
 
 @dataclass
@@ -53,7 +52,7 @@ class Imported:
     disputed: int = 0  # of the items that changed, those now in dispute
 
 
-class _Group(NamedTuple):
+class _Group(Frozen, frozen=True):
     """One person's rows on one item."""
 
     item: ItemHead
@@ -70,10 +69,12 @@ def import_ratings(
     progress: Progress,
 ) -> Imported:
     """`read` gives the table, checked against a rubric. It is called again if that is amended meanwhile."""
-    with TemporaryFile() as spool:
-        plan = record_change(
-            study, lambda: _Import(study, read, role, key_path, consensus, progress, spool), _Import.write
-        )
+    with ExitStack() as spools:
+
+        def work_out() -> _Import:
+            return _Import(study, read, role, key_path, consensus, progress, spools.enter_context(Spool()))
+
+        plan = record_change(study, work_out, _Import.write)
     tally, changed = plan.tally, plan.changed
     del plan  # frees the table, which is most of the memory in use
     if changed and role != "judge":
@@ -93,7 +94,7 @@ class _Import:
         key_path: Path | None,
         consensus: bool,
         progress: Progress,
-        spool: IO[bytes],
+        spool: Spool[Row],
     ) -> None:
         self.study, self.role, self.revisions = study, role, study.revisions
         self.table = table = read(self.revisions.current)
@@ -107,39 +108,28 @@ class _Import:
         self.faults.refuse()
 
         self.tally = Imported(sorted({*self.people.values()}), table.assumed, list(table.other_columns or ()))
-        self.progress, self.done = progress, 0
-        # The last part's writes stay in memory. Those of any earlier parts wait in `spool`, at these offsets.
         self.writes, self.spool = Writes(), spool
-        self.spooled: list[int] = []
         self.changed: set[str] = set()
-        for part in self._in_parts(self._wanted_rows()):
-            if self.writes.entries:
-                self.spooled.append(spool.seek(0, SEEK_END))
-                pickle.dump(self.writes, spool)
-                self.writes = Writes()
-            self.writes = self._prepare(self._grouped(part), consensus)
-            self.changed.update(entry.item for entry in self.writes.entries)
+        for page in self._grouped(self._wanted_rows(), progress):
+            if role == "adjudicator":
+                self._add_rulings(page, consensus)
+            else:
+                self._add_judgments(page)
+            self.changed.update([entry.item for entry in self.writes.entries])
+            spool.put(list(map(tuple, self.writes.entries)))  # plain tuples are pickled much faster
+            self.writes.entries.clear()
         self.faults.refuse()  # those that only an item's own points could show
+        self.writes.open_stages(study, self.revisions)
 
     def write(self) -> None:
         if self.tally.recorded:
             for name in self.people.values():
                 self.study.enrol(name, self.role)
+            for entries in self.spool:
+                self.study.log.append(*entries)
             self.writes.store(self.study)
-            self.writes = Writes()
-            for offset in self.spooled:
-                self.spool.seek(offset)
-                pickle.load(self.spool).store(self.study)
             self.names.note_key_read("import")
             self.study.log.append(event("imported", {"role": self.role, "recorded": self.tally.recorded}))
-
-    def _prepare(self, groups: Iterable[list[_Group]], consensus: bool) -> Writes:
-        if self.role == "adjudicator":
-            return self._prepare_rulings(groups, consensus)
-        revision = self.revisions.number
-        return prepare_judgments(
-            self.study, self.role, self._submissions(groups), revision=revision, imported=True
-        )
 
     def _find_people(self) -> dict[str, str]:
         study, people = self.study, {}
@@ -158,48 +148,39 @@ class _Import:
                 )
         return people
 
-    def _wanted_rows(self) -> list[Rating]:
+    def _wanted_rows(self) -> dict[ItemHead, list[Rating]]:
         """Without those on items that nobody is asked about."""
-        items, origins = self.names.items, self.study.log.entries("origin")
+        by_name = defaultdict(list)
+        for rating in self.table.ratings:
+            by_name[rating.item].append(rating)
+        origins = self.study.log.entries("origin")
         # A judge is asked about reused items, since only people's answers are reused.
         copies = {e.item for e in origins if self.role != "judge" or origin_from(e).basis == "same-as"}
         copies -= self.study.assignments.panels(copies).keys()
-        on_open = [rating for rating in self.table.ratings if items[rating.item].state == "open"]
-        wanted = [rating for rating in on_open if items[rating.item].code not in copies]
-        self.tally.left_out = len(self.table.ratings) - len(on_open)
-        self.tally.on_copies = len(on_open) - len(wanted)
+        wanted: dict[ItemHead, list[Rating]] = defaultdict(list)
+        for name, rows in by_name.items():
+            item = self.names.items[name]
+            if item.state != "open":
+                self.tally.left_out += len(rows)
+            elif item.code in copies:
+                self.tally.on_copies += len(rows)
+            else:
+                wanted[item] += rows
         return wanted
 
-    def _in_parts(self, ratings: list[Rating]) -> list[list[Rating]]:
-        """Of whole tasks, since a task's next stage opens only once all its items have finished one."""
-        items = self.names.items
-        criteria = {rating.criterion for rating in ratings}
-        judgments = len(ratings) * len(self.criteria) // max(len(criteria), 1)
-        parts: list[list[Rating]] = [[] for _ in range(1 + judgments // _MOST_IN_MEMORY)]
-        for rating in ratings:
-            parts[hash(items[rating.item].task) % len(parts)].append(rating)
-        return parts
-
-    def _grouped(self, ratings: list[Rating]) -> Iterator[list[_Group]]:
+    def _grouped(self, rows: Mapping[ItemHead, list[Rating]], progress: Progress) -> Iterator[list[_Group]]:
         """In pages, by code, so that the log's order says nothing of the table's, which may be by system."""
-        items, people = self.names.items, self.people
-        by_code: dict[str, list[Rating]] = {}
-        for rating in ratings:
-            by_code.setdefault(items[rating.item].code, []).append(rating)
-        for codes in pages(sorted(by_code)):
-            self.progress("Importing", self.done, len(items))
+        for number, items in enumerate(pages(sorted(rows, key=attrgetter("code")))):
+            progress("Importing", number * PAGE, len(rows))
+            codes = [item.code for item in items]
             points = self.study.items.points_on(codes) if self.table.rubric.point_fields else {}
             page = []
-            for code in codes:
-                rows = sorted(
-                    self._checked(by_code[code], points.get(code)), key=lambda row: people[row.rater]
-                )
-                item = items[by_code[code][0].item]
-                page += [
-                    _Group(item, who, list(own)) for who, own in groupby(rows, lambda row: people[row.rater])
-                ]
+            for item in items:
+                by_author = defaultdict(list)
+                for row in self._checked(rows[item], points.get(item.code)):
+                    by_author[self.people[row.rater]].append(row)
+                page += [_Group(item, author, by_author[author]) for author in sorted(by_author)]
             yield page
-            self.done += len(codes)
 
     def _checked(self, rows: Sequence[Rating], points: str | None) -> Iterable[Rating]:
         """One item's rows, without repeats. Only here can answers on the task's own points be checked."""
@@ -229,11 +210,13 @@ class _Import:
             cause = f"it gives another answer than row {first.row} for the same item, rater and criterion"
         return ReviewerError(cause, "Keep the one that is to stand.", self.table.place_of(row))
 
-    def _submissions(self, groups: Iterable[list[_Group]]) -> Iterator[Submission]:
-        for page in groups:
-            own = own_judgments(self.study, self.role, [(group.author, group.item.code) for group in page])
-            for group in page:
-                yield from self._changed_stages(group, own.get((group.author, group.item.code), ()))
+    def _add_judgments(self, page: Sequence[_Group]) -> None:
+        own = own_judgments(self.study, self.role, [(group.author, group.item.code) for group in page])
+        submissions = []
+        for group in page:
+            submissions += self._changed_stages(group, own.get((group.author, group.item.code), ()))
+        revision = self.revisions.number
+        add_judgments(self.writes, self.study, self.role, submissions, revision=revision, imported=True)
 
     def _changed_stages(self, group: _Group, own: Sequence[Judgment]) -> list[Submission]:
         """A table may answer only some criteria. The author's other answers carry over."""
@@ -284,38 +267,34 @@ class _Import:
             cure = "Say in the `note` column what the reviewer lacked, for the adjudicator."
             raise ReviewerError(f'"{UNSCORABLE}" needs a note', cure, self.table.place_of(row))
 
-    def _prepare_rulings(self, groups: Iterable[list[_Group]], consensus: bool) -> Writes:
-        writes, study = Writes(), self.study
-        seen = {(entry.author, entry.item) for entry in study.log.entries("sight")}
-        for page in groups:
-            standings = {
-                each.item.code: each for each in Standings(study, {group.item.code for group in page})
-            }
-            for (item, author, _), row in ((group, row) for group in page for row in group.rows):
-                try:
-                    if not row.note.strip():
-                        raise ReviewerError("a ruling needs a reason", "Give it in the `note` column.")
-                    ruling = make_ruling(
-                        *(study, author, standings[item.code], row.criterion, row.answer, row.note),
-                        revision=self.revisions.number,
-                        consensus=consensus,
-                        imported=True,
-                    )
-                except ReviewerError as error:
-                    # Under the name that the table uses, which may be a run's id.
-                    cause = error.cause.replace(item.code, row.item)
-                    raise ReviewerError(cause, error.cure, self.table.place_of(row)) from None
-                held = standings[item.code].in_force.get(row.criterion)
-                if held and (held.author, held.answer, held.reason) == (author, ruling.answer, ruling.reason):
-                    self.tally.unchanged += 1
-                    continue
-                if (author, item.code) not in seen:
-                    seen.add((author, item.code))
-                    writes.entries.append(event("sight", {}, author, "adjudicator", item.code))
-                writes.entries.append(ruling_entry(ruling))
-                self.tally.recorded += 1
-                self.tally.revised += bool(ruling.supersedes)
-        return writes
+    def _add_rulings(self, page: Sequence[_Group], consensus: bool) -> None:
+        study, codes = self.study, sorted({group.item.code for group in page})
+        seen = {(entry.author, entry.item) for entry in study.log.entries_on(codes, "sight")}
+        standings = {each.item.code: each for each in Standings(study, codes)}
+        for item, author, row in ((group.item, group.author, row) for group in page for row in group.rows):
+            try:
+                if not row.note.strip():
+                    raise ReviewerError("a ruling needs a reason", "Give it in the `note` column.")
+                ruling = make_ruling(
+                    *(study, author, standings[item.code], row.criterion, row.answer, row.note),
+                    revision=self.revisions.number,
+                    consensus=consensus,
+                    imported=True,
+                )
+            except ReviewerError as error:
+                # Under the name that the table uses, which may be a run's id.
+                cause = error.cause.replace(item.code, row.item)
+                raise ReviewerError(cause, error.cure, self.table.place_of(row)) from None
+            held = standings[item.code].in_force.get(row.criterion)
+            if held and (held.author, held.answer, held.reason) == (author, ruling.answer, ruling.reason):
+                self.tally.unchanged += 1
+                continue
+            if (author, item.code) not in seen:
+                seen.add((author, item.code))
+                self.writes.entries.append(event("sight", {}, author, "adjudicator", item.code))
+            self.writes.entries.append(ruling_entry(ruling))
+            self.tally.recorded += 1
+            self.tally.revised += bool(ruling.supersedes)
 
 
 def _first_rows(table: RatingsTable, name_in: Callable[[Rating], str]) -> list[Rating]:

@@ -56,7 +56,7 @@ def retract_answers(
         # It may have been someone else under this name, so the stages they opened and their drafts go too.
         openings = [e for e in study.log.entries("opened", role=role, author=name) if "undoes" not in e.data]
         writes, done = _withdraw(study, chosen + openings, Retraction(reason, "all"), summary)
-        writes.submitted += [
+        writes.spent_drafts += [
             (name, slot.item, stage) for slot in study.assignments.of(name) for stage in STAGES
         ]
         return writes, done

@@ -41,9 +41,7 @@ def verify(study: Study, key: Key | None, earlier_head: str | None = None) -> Ve
             raise copy.database.damaged("its stored progress or queue cannot be read") from None
         if key:
             _check_key(key)
-        return Verified(
-            len(chain), len(copy.items.heads()), copy.revisions.number, copy.log.head, key is not None
-        )
+        return Verified(len(chain), copy.items.count(), copy.revisions.number, copy.log.head, key is not None)
 
 
 def _check_derived(study: Study) -> None:
@@ -56,21 +54,26 @@ def _check_derived(study: Study) -> None:
         raise _wrong_progress(study, slot)
     disputes: list[OpenDispute] = []
     earlier_hashes = study.earlier_hashes()
+    rubrics = [rubric.sha256 for rubric in study.revisions.rubrics]
     for page in pages(Standings(study)):
-        _check_answers(study, page, earlier_hashes)
+        for standing in page:
+            if not _is_of_its_item(standing, rubrics, earlier_hashes):
+                what = f"an answer on {standing.item.code} was given to another item or rubric"
+                raise altered(study.path, what)
         _check_progress(study, page)
         disputes += filter(None, map(as_dispute, page))
     if study.disputes.log_length > study.log.length or open_disputes(study) != sorted(disputes, key=urgency):
         raise altered(study.path, "the stored queue of disputes is not what the log says")
 
 
-def _check_answers(study: Study, standings: Sequence[Standing], earlier: set[tuple[str, str]]) -> None:
-    rubrics = [rubric.sha256 for rubric in study.revisions.rubrics]
-    for each in standings:
-        said: list[Judgment | Ruling] = [*each.judgments, *each.rulings]
-        other_items = {(s.item, s.item_sha256) for s in said if s.item_sha256 != each.item.sha256}
-        if other_items - earlier or any(s.rubric_sha256 != rubrics[s.revision - 1] for s in said):
-            raise altered(study.path, f"an answer on {each.item.code} was given to another item or rubric")
+def _is_of_its_item(standing: Standing, rubrics: Sequence[str], earlier: set[tuple[str, str]]) -> bool:
+    """Whether all that was said of it was said of this item, or an earlier form of it, and of our rubric."""
+    everything: list[Judgment | Ruling] = [*standing.judgments, *standing.rulings]
+    for said in everything:
+        is_of_item = said.item_sha256 == standing.item.sha256 or (said.item, said.item_sha256) in earlier
+        if not is_of_item or said.rubric_sha256 != rubrics[said.revision - 1]:
+            return False
+    return True
 
 
 def _check_progress(study: Study, standings: Sequence[Standing]) -> None:

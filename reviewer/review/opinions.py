@@ -26,8 +26,10 @@ class Opinion(Frozen, frozen=True):
 
     @property
     def flag(self) -> Flag:
-        judgments = [self.closed_by] if self.closed_by else self.latest.values()
-        return next((judgment.sheet.flag for judgment in judgments if judgment.sheet.flag), "")
+        for judgment in [self.closed_by] if self.closed_by else self.latest.values():
+            if judgment.sheet.flag:
+                return judgment.sheet.flag
+        return ""
 
 
 def unretracted(entries: Sequence[_Entry]) -> list[_Entry]:
@@ -70,11 +72,14 @@ def opinion_of(author: str, judgments: Sequence[Judgment], revisions: Revisions)
     if len(judgments) == 1:
         # Nearly every opinion in a large study is one complete judgment, which leaves nothing to work out.
         (only,) = judgments
-        whole = only.sheet.answers
-        is_unusual = only.marks or only.sheet.flag or only.retracted or only.supersedes
-        if not is_unusual and frozenset(whole) == revisions.complete.get((only.revision, only.stage)):
-            every = dict.fromkeys(whole, only)
-            return Opinion(author, whole, every, whole, {only.stage: only}, (), None, False, True)
+        given, asked = only.sheet.answers, revisions.complete.get((only.revision, only.stage))
+        if asked and given.keys() >= asked and not (only.sheet.flag or only.retracted):
+            is_whole = len(given) == len(asked)
+            kept = given if is_whole else {name: given[name] for name in given if name in asked}
+            every, is_plain = dict.fromkeys(kept, only), is_whole and not only.marks
+            return Opinion(
+                author, kept, every, {} if only.marks else kept, {only.stage: only}, (), None, False, is_plain
+            )
     # In order of stage, and without any of a stage that an amendment removed.
     current = [
         each for stage in (*revisions.current.stages, "guess") for each in judgments if each.stage == stage

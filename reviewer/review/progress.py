@@ -1,7 +1,7 @@
 """What each assignment still needs, and which stages have opened. Reads no answers but its reviewer's own."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from reviewer.model.item import STAGES, Stage
@@ -27,31 +27,38 @@ class Writes:
     tasks: dict[tuple[str, str], Stage] = field(default_factory=dict)
     # The reviewers and tasks in which an item starts or stops waiting for the others to finish a stage.
     waiting: list[tuple[str, str]] = field(default_factory=list)
-    submitted: list[tuple[str, str, Stage]] = field(default_factory=list)  # whose drafts can go
+    spent_drafts: list[tuple[str, str, Stage]] = field(default_factory=list)  # by reviewer, item and stage
 
     def note(self, slot: Slot, opinion: Opinion, guess: bool) -> None:
-        progress = due_from(opinion, guess), opinion.flag
-        if progress != self.progress.get((slot.reviewer, slot.item), (slot.due, slot.flag)):
-            self.progress[slot.reviewer, slot.item] = progress
+        who, progress = (slot.reviewer, slot.item), (due_from(opinion, guess), opinion.flag)
+        if progress != self.progress.get(who, (slot.due, slot.flag)):
+            self.progress[who] = progress
         self.tasks.setdefault((slot.reviewer, slot.task), "product")
+
+    def reach(self, reviewer: str, task: str, stage: Stage) -> None:
+        if STAGES.index(stage) > STAGES.index(self.tasks.setdefault((reviewer, task), stage)):
+            self.tasks[reviewer, task] = stage
 
     def open_stages(self, study: Study, revisions: Revisions) -> None:
         """Call it last. A task's next stage opens once all its items have finished the one before."""
-        first = revisions.current.stages[0]
-        if len(revisions.current.stages) == revisions.number == 1 and not study.design.guess:
+        stages = {stage for rubric in revisions.rubrics for stage in rubric.stages}
+        if len(stages) == 1 and not study.design.guess:
             return
-        for (reviewer, task), reached in sorted(self.tasks.items()):
-            slots = study.assignments.of_task(reviewer, task)
-            dues = [self.progress.get((reviewer, slot.item), (slot.due,))[0] for slot in slots]
-            earliest = min(filter(None, dues), key=STAGES.index, default=first)
-            if any(
-                slot.waiting != (due not in (None, earliest)) for slot, due in zip(slots, dues, strict=True)
-            ):
-                self.waiting.append((reviewer, task))
-            stage = max(first, earliest, reached, key=STAGES.index)
-            # On the record, since a late run or an amendment sends the task back to its first stage.
-            if stage != first and _furthest_opened(study, reviewer, task) < STAGES.index(stage):
-                self.entries.append(event("opened", {"stage": stage}, reviewer, "reviewer", task))
+        for page in pages(sorted(self.tasks)):
+            for reviewer, tasks in _items_by_author(page).items():
+                opened = _furthest_opened(study, reviewer, tasks)
+                for task, slots in study.assignments.of_tasks(reviewer, tasks).items():
+                    self._open_stage(reviewer, task, slots, revisions.current.stages[0], opened[task])
+
+    def _open_stage(self, reviewer: str, task: str, slots: Sequence[Slot], first: Stage, opened: int) -> None:
+        dues = [self.progress.get((reviewer, slot.item), (slot.due,))[0] for slot in slots]
+        earliest = min(filter(None, dues), key=STAGES.index, default=first)
+        if any(slot.waiting != (due not in (None, earliest)) for slot, due in zip(slots, dues, strict=True)):
+            self.waiting.append((reviewer, task))
+        stage = max(first, earliest, self.tasks[reviewer, task], key=STAGES.index)
+        # On the record, since a late run or an amendment sends the task back to its first stage.
+        if stage != first and opened < STAGES.index(stage):
+            self.entries.append(event("opened", {"stage": stage}, reviewer, "reviewer", task))
 
     def store(self, study: Study) -> None:
         with study.transaction():
@@ -60,7 +67,7 @@ class Writes:
             study.assignments.set_progress((*who, *progress) for who, progress in self.progress.items())
             for reviewer, task in self.waiting:
                 study.assignments.update_waiting(reviewer, task)
-            study.drafts.discard(*self.submitted)
+            study.drafts.discard(*self.spent_drafts)
 
 
 def _items_by_author(wanted: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
@@ -131,14 +138,16 @@ def seconds_by_item(study: Study, reviewer: str) -> list[float]:
 
 def is_locked(study: Study, reviewer: str, task: str, stage: Stage) -> bool:
     """Whether a later stage of the task has ever opened for this reviewer."""
-    return stage != study.stages[-1] and _furthest_opened(study, reviewer, task) > STAGES.index(stage)
+    return stage != study.stages[-1] and _furthest_opened(study, reviewer, [task])[task] > STAGES.index(stage)
 
 
-def _furthest_opened(study: Study, reviewer: str, task: str) -> int:
-    openings = {
-        e.id: e.data for e in study.log.entries("opened", role="reviewer", author=reviewer, item=task)
-    }
-    undone = {data.get("undoes") for data in openings.values()}  # by the retraction of an import
-    return max(
-        (STAGES.index(data["stage"]) for name, data in openings.items() if name not in undone), default=0
-    )
+def _furthest_opened(study: Study, reviewer: str, tasks: Sequence[str]) -> dict[str, int]:
+    """By task, as a place in STAGES."""
+    entries = study.log.entries_on(tasks, "opened", role="reviewer", author=reviewer)
+    openings = [(entry, entry.data) for entry in entries]
+    undone = {data.get("undoes") for _, data in openings}  # by the retraction of an import
+    furthest = dict.fromkeys(tasks, 0)
+    for entry, data in openings:
+        if entry.id not in undone:
+            furthest[entry.item] = max(furthest[entry.item], STAGES.index(data["stage"]))
+    return furthest

@@ -1,6 +1,5 @@
 """Open disputes, worst first."""
 
-from collections.abc import Collection
 from contextlib import suppress
 
 from reviewer.review.settling import Standing
@@ -46,23 +45,28 @@ def count_open_disputes(study: Study) -> int:
     return kept + len(_disputes_in(standings))
 
 
-def refresh_disputes(study: Study, also: Collection[str] = ()) -> None:
-    """Store the open disputes. Outside a transaction, it holds the lock only to write them.
-
-    `also` names items whose reviewers have changed, in the transaction that changed them.
-    """
+def refresh_disputes(study: Study) -> None:
+    """Store the open disputes. Outside a transaction, it holds the lock only to write them."""
 
     def version() -> object:
         return study.disputes.log_length, study.log.latest(*_CHANGES_OF_PLAN)
 
     with study.transaction(write=False):
-        before, changed = version(), _changed(study).union(also)
+        before, changed = version(), _changed(study)
         standings = _may_be_disputed(study, changed)
     found = _disputes_in(standings)
     with study.transaction():
         # Otherwise they may be out of date already, and the next reader works them out again.
         if version() == before:
             study.disputes.replace(changed, found, standings.length)
+
+
+def note_change_of_reviewers(study: Study, codes: set[str]) -> None:
+    """Call it in the transaction that changed who reviews these items."""
+    if study.assignments.awaited(codes) == codes:
+        study.disputes.replace(codes, [], study.disputes.log_length)  # no dispute opens while one is awaited
+    else:
+        study.disputes.forget()
 
 
 def _changed(study: Study) -> set[str]:

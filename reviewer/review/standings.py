@@ -16,8 +16,6 @@ from reviewer.store.study import Study
 
 # What counts, of all that reached the log after the unblinding. Results use "nothing": that is the headline.
 Late = Literal["nothing", "retractions", "everything"]
-# From this many items, one query for all holds writers up for less time than one for each.
-_MANY = 5_000
 _Entry = TypeVar("_Entry", Judgment, Ruling)
 
 
@@ -41,7 +39,7 @@ class Standings:
         log = study.log
         with study.transaction(write=False):
             self.head, self.length, self.revisions = log.head, log.length, study.revisions
-            self.items = _heads(study, codes)
+            self.items = study.items.heads(codes)
             self._panels = {} if judge else study.assignments.panels(codes)
             self._has_rulings = not judge and log.has("ruling")
             self._has_origins = log.has("origin")
@@ -100,7 +98,7 @@ class Standings:
         copied = {origin.item for origin in origins.values() if origin.basis == "same-as" and origin.item}
         if not self._judge:
             self._panels |= self._study.assignments.panels(copied - self._panels.keys())
-        originals = {one.item.code: one for one in self.among(map(self._study.items.head, sorted(copied)))}
+        originals = {one.item.code: one for one in self.among(self._study.items.heads(copied))}
         for each in standings:
             origin = origins.get(each.item.code)
             if origin and not (self._judge and origin.basis == "reused"):
@@ -124,13 +122,6 @@ class Standings:
             answer = final.answer and answer_with_sides_swapped(criterion, final.answer)
             final = final._replace(answer=answer, value=1 - final.value)
         return final._replace(basis=origin.basis) if final.basis in SETTLED else final
-
-
-def _heads(study: Study, codes: Collection[str] | None) -> list[ItemHead]:
-    if codes is not None and len(codes) < _MANY:
-        return sorted(map(study.items.head, codes))
-    wanted = None if codes is None else set(codes)
-    return [head for head in study.items.heads() if wanted is None or head.code in wanted]
 
 
 def _marked(entry: _Entry, early: Collection[str]) -> _Entry:

@@ -19,8 +19,8 @@ def items_as_seen(study: Study, person: str | None, code: str | None) -> Iterato
 
 def _in_both_stages(study: Study, code: str | None) -> Iterator[Seen]:
     stages = visible_stages(study, "process")
-    heads = [study.items.head(code)] if code else [h for h in study.items.heads() if h.state == "open"]
-    return ((study.items.get(head.code, stages), False) for head in heads)
+    codes = [study.items.head(code).code] if code else sorted(study.items.tasks_of_open())
+    return ((item, False) for item in study.items.each(codes, stages))
 
 
 def _open_to(study: Study, reviewer: str, code: str | None) -> Iterator[Seen]:

@@ -7,7 +7,6 @@ from functools import cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from reviewer.model.hashing import sha256
 from reviewer.model.item import STAGES, Stage
 from reviewer.model.plan import Assignment
 from reviewer.model.record import Flag
@@ -83,7 +82,13 @@ class Assignments:
             )
 
     def of_task(self, reviewer: str, task: str) -> list[Slot]:
-        return self._slots("reviewer = ? AND task = ?", reviewer, task)
+        return self.of_tasks(reviewer, [task])[task]
+
+    def of_tasks(self, reviewer: str, tasks: Sequence[str]) -> dict[str, list[Slot]]:
+        found: dict[str, list[Slot]] = {task: [] for task in tasks}
+        for slot in self._slots(f"reviewer = ? AND task {AMONG}", reviewer, json.dumps(tasks)):
+            found[slot.task].append(slot)
+        return found
 
     def get(self, reviewer: str, item: str) -> Slot | None:
         return next(iter(self._slots("item = ? AND reviewer = ?", item, reviewer)), None)
@@ -98,7 +103,7 @@ class Assignments:
 
     def panels(self, items: Iterable[str] | None = None) -> dict[str, tuple[str, ...]]:
         """The reviewers of each of these items, or of all, that has any."""
-        where, values = ("", []) if items is None else (f"WHERE item {AMONG}", [json.dumps(list(items))])
+        where, values = ("", []) if items is None else (f"WHERE item {AMONG}", [json.dumps(sorted(items))])
         sql = f"SELECT item, json_group_array(reviewer) FROM assignments {where} GROUP BY item"
         panel = cache(lambda names: tuple(json.loads(names)))
         return {item: panel(names) for item, names in self._database.rows(sql, *values)}
@@ -106,7 +111,7 @@ class Assignments:
     def awaited(self, items: Iterable[str]) -> set[str]:
         """Those of these items on which a reviewer still owes an answer, other than a guess."""
         sql = f"SELECT item FROM assignments WHERE item {AMONG} AND +due < ?"
-        return set(self._database.column(sql, json.dumps(list(items)), STAGES.index("guess")))
+        return set(self._database.column(sql, json.dumps(sorted(items)), STAGES.index("guess")))
 
     def total(self, reviewer: str) -> int:
         return self._database.value("SELECT max(position) FROM assignments WHERE reviewer = ?", reviewer) or 0
@@ -132,7 +137,7 @@ class Assignments:
             alike[STAGES.index(due) if due else _DONE, flag, reviewer].append(item)
         sql = f"UPDATE assignments SET due = ?, flag = ?, skipped = 0 WHERE +reviewer = ? AND item {AMONG}"
         for values, items in alike.items():
-            self._database.run(sql, *values, json.dumps(items))
+            self._database.run(sql, *values, json.dumps(sorted(items)))
 
     def update_waiting(self, reviewer: str, task: str) -> None:
         waits = "(due < 3 AND due > (SELECT min(due) FROM assignments WHERE reviewer = ?1 AND task = ?2))"
@@ -152,18 +157,15 @@ class Assignments:
 
     def first_wrongly_waiting(self) -> Slot | None:
         """One whose `waiting` does not follow from the stages that are due, or whose stage is none at all."""
-        sql = (
-            f"SELECT {_COLUMNS} FROM (SELECT *, min(due) OVER (PARTITION BY reviewer, task) AS earliest "
-            "FROM assignments) WHERE waiting IS NOT (due < 3 AND due > earliest) OR due NOT IN (0, 1, 2, 3)"
-        )
-        return next(map(_slot, self._database.rows(f"{sql} LIMIT 1")), None)
+        earliest = "SELECT min(due) FROM assignments AS t WHERE (t.reviewer, t.task) = (a.reviewer, a.task)"
+        wrong = f"waiting IS NOT iif(due IN (1, 2), due > ({earliest}), 0) OR due NOT IN (0, 1, 2, 3)"
+        rows = self._database.rows(f"SELECT {_COLUMNS} FROM assignments AS a WHERE {wrong} LIMIT 1")
+        return _slot(rows[0]) if rows else None
 
     def seal(self) -> str:
         """One hash over the plan, without its progress."""
         planned = "reviewer, position, item, task, swapped, third_opinion"
-        rows = f"SELECT {planned} FROM assignments ORDER BY item, reviewer"
-        # SQLite writes the same text as `canonical` would, and sooner, which matters under the lock.
-        return sha256(self._database.value(f"SELECT json_group_array(json_array({planned})) FROM ({rows})"))
+        return self._database.seal(planned, "assignments ORDER BY item, reviewer")
 
     def _slots(self, where: str, *values: object) -> list[Slot]:
         return list(

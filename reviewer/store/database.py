@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from reviewer.model.errors import ReviewerError
+from reviewer.model.hashing import sha256
 
 # Long enough to wait out any other command; a shorter wait would turn a queue into an error.
 BUSY_SECONDS = 180
@@ -73,9 +74,9 @@ def is_database(file: Path) -> bool:
         return opened.read(len(_MAGIC)) == _MAGIC
 
 
-def pages(everything: Iterable[_T]) -> Iterator[list[_T]]:
+def pages(everything: Iterable[_T], size: int | None = None) -> Iterator[list[_T]]:
     rest = iter(everything)
-    while page := list(islice(rest, PAGE)):
+    while page := list(islice(rest, size or PAGE)):
         yield page
 
 
@@ -90,7 +91,6 @@ class Database:
                 str(file),
             )
         self.path = file  # the one that messages name: for a temporary copy, its original
-        self.waited = 0.0  # seconds spent waiting for other programs' locks
         self._file, self._inode = file.absolute(), file.stat().st_ino
         self._lock = threading.RLock()
         self._patient = True
@@ -129,6 +129,11 @@ class Database:
 
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *values)]
+
+    def seal(self, columns: str, source: str) -> str:
+        """The `digest` of these rows. SQLite writes the same JSON sooner, which matters under the lock."""
+        rows = f"SELECT {columns} FROM {source}"
+        return sha256(self.value(f"SELECT json_group_array(json_array({columns})) FROM ({rows})"))
 
     def run(self, sql: str, *values: object) -> None:
         self.rows(sql, *values)
@@ -231,6 +236,19 @@ class Database:
         if verdict != "ok":
             raise self.damaged(verdict.replace("\n", " "))
 
+    @contextmanager
+    def checking_pages(self) -> Iterator[None]:
+        """`check_pages` on another core, while the block reads. Its fault outranks the block's own."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        with closing(Database(self._file)) as second, ThreadPoolExecutor(1) as pool:
+            second.path = self.path
+            checked = pool.submit(second.check_pages)
+            try:
+                yield
+            finally:
+                checked.result()
+
     def damaged(self, detail: object) -> StorageError:
         return StorageError(f"{_DAMAGED[0]} ({detail})", _DAMAGED[1], str(self.path))
 
@@ -245,7 +263,6 @@ class Database:
     def _wait_longer(self, began: float, attempt: float) -> bool:
         """Whether to try a statement again that found the file locked."""
         now = time.monotonic()
-        self.waited += now - attempt
         if _wait_reporters and attempt - began < _REPORT_AFTER_SECONDS <= now - began:
             _wait_reporters[-1](self.path)
         # SQLite gives up at once, without waiting, where waiting would be a deadlock.

@@ -44,7 +44,7 @@ class StoredDisputes:
         self._bookmarks.set("disputes", "0")
 
     def replace(self, items: Iterable[str], disputes: Iterable[OpenDispute], log_length: int) -> None:
-        self._database.run_many("DELETE FROM disputes WHERE item = ?", [(item,) for item in items])
+        self._database.run(f"DELETE FROM disputes WHERE item {AMONG}", json.dumps(sorted(items)))
         self._database.run_many(
             "INSERT INTO disputes VALUES (?,?,?,?)",
             [(d.item, d.critical, d.width, json.dumps(d.criteria)) for d in disputes],

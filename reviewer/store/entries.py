@@ -78,10 +78,11 @@ class Entry(NamedTuple):
         loaded: dict[str, Any] = json.loads(self.body)
         return loaded
 
-    def chained_to(self, previous: str) -> str:
-        # The same text as canonical(self[:5]), in a third of the time. An import does this under the lock.
-        columns = storable(",".join(map(encode_basestring, self[:5])))
-        return sha256(f"{previous}\n[{columns}]\n{self.body}")
+
+def chain_hash(previous: str, entry: Row) -> str:
+    # The same text as canonical(entry[:5]), in a third of the time. An import does this under the lock.
+    columns = storable(",".join(map(encode_basestring, entry[:5])))
+    return sha256(f"{previous}\n[{columns}]\n{entry[5]}")
 
 
 def new_id() -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from reviewer.model.errors import CheckFailed
 from reviewer.store.assignments import Assignments
 from reviewer.store.database import Database
-from reviewer.store.entries import Kind
+from reviewer.store.entries import Kind, chain_hash
 from reviewer.store.items import Items
 from reviewer.store.log import Log
 from reviewer.store.practice import PracticeItems
@@ -35,13 +35,13 @@ def seals(database: Database) -> dict[str, str]:
 
 def check_record(database: Database) -> list[str]:
     """Raises at the first thing altered. Gives the chain's hashes, in order."""
-    database.check_pages()
-    try:
-        chain = _check_chain(database)
-        _check_items(database)
-        _check_seals(database)
-    except (TypeError, ValueError, AttributeError):
-        raise database.damaged("a value is not of its column's type") from None
+    with database.checking_pages():
+        try:
+            chain = _check_chain(database)
+            _check_items(database)
+            _check_seals(database)
+        except (TypeError, ValueError, AttributeError):
+            raise database.damaged("a value is not of its column's type") from None
     return chain
 
 
@@ -54,7 +54,7 @@ def _check_chain(database: Database) -> list[str]:
     for expected, (number, entry, stored) in enumerate(log.walk(), 1):
         if number != expected:
             raise altered(database.path, f"entry {expected} of the log has been removed")
-        if not isinstance(entry.body, str) or entry.chained_to(last) != stored:
+        if not isinstance(entry.body, str) or chain_hash(last, entry) != stored:
             by, on = f" by {entry.author}" if entry.author else "", f" on {entry.item}" if entry.item else ""
             raise altered(database.path, f"entry {number} of the log ({entry.kind}{by}{on}) has been altered")
         chain.append(last := stored)

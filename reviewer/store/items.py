@@ -2,12 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
 
 from reviewer.model.errors import ReviewerError, did_you_mean
-from reviewer.model.hashing import canonical, digest
+from reviewer.model.hashing import canonical
 from reviewer.model.item import (
     STAGES,
     WORK_KINDS,
@@ -20,11 +22,12 @@ from reviewer.model.item import (
     item_hash,
     section_from_json,
 )
-from reviewer.store.database import AMONG, Database
+from reviewer.store.database import AMONG, Database, pages
 from reviewer.store.row_order import row_id
 
 _HEAD = "code, task, sha256, state, forfeit"
 _SECTION = "title, kind, stage, side, landmarks, text, extras"
+_FEW = 50  # items read at once, since one can be large
 
 
 class ItemRows(NamedTuple):
@@ -89,7 +92,7 @@ class Items:
 
     def copy_from(self, other: "Items", codes: Iterable[str]) -> None:
         """Those items of another file, with all that they refer to. They are in memory together."""
-        items = [other.get(code) for code in codes]
+        items = list(other.each(codes))
         self.put(map(item_rows, items))
         for item in items:
             self.copy_blobs(other, item)
@@ -99,9 +102,11 @@ class Items:
         for sha256 in (sha256 for section in item.sections for sha256 in section.blobs()):
             self.put_blobs(other._database.rows(sql, sha256))
 
-    def heads(self) -> list[ItemHead]:
-        """Every item, in order of code."""
-        return list(map(ItemHead._make, self._database.rows(f"SELECT {_HEAD} FROM items ORDER BY code")))
+    def heads(self, codes: Iterable[str] | None = None) -> list[ItemHead]:
+        """Of these items, or of all, in order of code."""
+        where, values = ("", []) if codes is None else (f"WHERE code {AMONG}", [json.dumps(sorted(codes))])
+        rows = self._database.rows(f"SELECT {_HEAD} FROM items {where} ORDER BY code", *values)
+        return list(map(ItemHead._make, rows))
 
     def tasks_of_open(self) -> dict[str, str]:
         """The task of each item that can be reviewed, by code."""
@@ -114,6 +119,9 @@ class Items:
         for task, code in self._database.rows(sql, json.dumps([*codes])):
             codes[task].append(code)
         return codes
+
+    def count(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM items"))
 
     def count_open(self) -> int:
         return int(self._database.value("SELECT count(*) FROM items WHERE state = 'open'"))
@@ -141,10 +149,19 @@ class Items:
 
     def get(self, code: str, stages: Collection[Stage] = ("product", "process")) -> Item:
         """The item, with only the sections of those stages."""
-        head = self.head(code)
-        sections = tuple(self._sections([head.code], stages)[head.code])
-        points = self._points(self._database.value("SELECT points FROM items WHERE code = ?", head.code))
-        return Item(head.code, head.task, head.sha256, sections, head.state, head.forfeit, points)
+        (item,) = self.each([self.head(code).code], stages)
+        return item
+
+    def each(
+        self, codes: Iterable[str], stages: Collection[Stage] = ("product", "process")
+    ) -> Iterator[Item]:
+        """Those items in the order given, read a few at a time."""
+        for page in pages(codes, _FEW):
+            sql = f"SELECT {_HEAD}, points FROM items WHERE code {AMONG}"
+            rows = {row[0]: row for row in self._database.rows(sql, json.dumps(page))}
+            sections = self._sections(page, stages)
+            for code, task, sha256, state, forfeit, points in map(rows.__getitem__, page):
+                yield Item(code, task, sha256, tuple(sections[code]), state, forfeit, self._points(points))
 
     def points_on(self, codes: Iterable[str]) -> dict[str, str]:
         """`Item.points` for each of those items, without reading their sections."""
@@ -171,28 +188,30 @@ class Items:
 
     def seal(self) -> str:
         """One hash over every item's hash."""
-        return digest(self._database.rows("SELECT code, sha256 FROM items ORDER BY code"))
+        return self._database.seal("code, sha256", "items ORDER BY code")
 
     def first_altered(self) -> str | None:
         """What is no longer as it was stored, such as "item K7QM-2D"."""
         sound = {
             sha for sha in self._database.column("SELECT sha256 FROM blobs") if self._blob(sha) is not None
         }
-        rows = self._database.rows(f"SELECT {_HEAD}, points FROM items ORDER BY code")
-        # Few at a time, since one item can be large.
-        for page in (rows[start : start + 50] for start in range(0, len(rows), 50)):
-            by_code = self._sections([code for code, *_ in page], STAGES)
+        rows = self._texts(f"SELECT {_HEAD}, points FROM items ORDER BY code")
+        for page in pages(rows, _FEW):
+            by_code = self._sections([row[0] for row in page], STAGES)
             for code, task, sha256, state, forfeit, points in page:
                 sections = by_code[code]
-                named = [*(sha for section in sections for sha in section.blobs()), *filter(None, [points])]
+                named = [sha for section in sections for sha in section.blobs()] + [points] * bool(points)
                 if (
                     not sound.issuperset(named)
-                    or not all(isinstance(section.text, str) for section in sections)
                     or item_hash(code, task, state, forfeit, sections, self._points(points)) != sha256
                 ):
                     return f"item {code}"
         stored = self._database.value("SELECT count(*) FROM blobs")
         return "a stored file or image" if stored > len(sound) else None
+
+    def _texts(self, sql: str, *values: object) -> list[Any]:
+        """Rows of text alone. A blob would be hashed as its base64, and so could pass for that text."""
+        return msgspec.convert(self._database.rows(sql, *values), list[tuple[str, ...]])
 
     def _blob(self, sha256: str) -> bytes | None:
         import zstandard
@@ -209,7 +228,7 @@ class Items:
             f"SELECT item, {_SECTION} FROM sections WHERE item {AMONG} AND stage {AMONG} ORDER BY item, place"
         )
         found: dict[str, list[Section]] = {code: [] for code in codes}
-        for code, *row in self._database.rows(sql, json.dumps(codes), json.dumps([*stages])):
+        for code, *row in self._texts(sql, json.dumps(codes), json.dumps([*stages])):
             try:
                 found[code].append(_section(*row))
             except (ValueError, TypeError):

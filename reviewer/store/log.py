@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from reviewer.model.record import Judgment, Role, Ruling, Tagging
 from reviewer.store.database import AMONG, Database, pages
-from reviewer.store.entries import Entry, Kind, judgments_from, rulings_from, taggings_from
+from reviewer.store.entries import Entry, Kind, Row, chain_hash, judgments_from, rulings_from, taggings_from
 
 _COLUMNS = "id, kind, author, role, item, body"
 _WALK_PAGE = 5_000
@@ -58,17 +58,17 @@ class Log:
     def length(self) -> int:
         return self._database.value("SELECT max(seq) FROM log") or 0
 
-    def append(self, *entries: Entry) -> None:
+    def append(self, *entries: Row) -> None:
         judged: dict[tuple[str, str], set[str]] = defaultdict(set)
         for _, kind, author, role, item, _ in entries:
             if kind in ("judgment", "retraction"):
                 judged[role, author].add(item)
-        retracts = any(entry.kind == "retraction" for entry in entries)
+        retracts = any(entry[1] == "retraction" for entry in entries)
         with self._database.transaction():
             before = {who: self._count_standing(*who, list(items)) for who, items in judged.items()}
             chain = self.head
             for page in pages(entries):
-                rows = [(*entry, chain := entry.chained_to(chain)) for entry in page]
+                rows = [(*entry, chain := chain_hash(chain, entry)) for entry in page]
                 self._database.run_many(f"INSERT INTO log ({_COLUMNS}, chain) VALUES (?,?,?,?,?,?,?)", rows)
             self._bookmarks.set("head", chain)
             for (role, author), items in judged.items():
@@ -101,8 +101,10 @@ class Log:
     def entries(self, *kinds: Kind, **filters: str | None) -> list[Entry]:
         return list(map(Entry._make, self._rows(kinds, **filters)))
 
-    def entries_on(self, items: Sequence[str], *kinds: Kind, length: int = _ALL) -> list[Entry]:
-        return list(map(Entry._make, self._rows_on(items, kinds, length)))
+    def entries_on(
+        self, items: Sequence[str], *kinds: Kind, length: int = _ALL, **filters: str
+    ) -> list[Entry]:
+        return list(map(Entry._make, self._rows_on(items, kinds, length, **filters)))
 
     def entries_after(self, length: int) -> list[Entry]:
         rows = self._database.rows(f"SELECT {_COLUMNS} FROM log WHERE seq > ? ORDER BY seq", length)

@@ -24,7 +24,8 @@ from typing import NamedTuple
 
 import reviewer
 from reviewer.model.record import Sheet
-from reviewer.review.submit import Submission, prepare_judgments
+from reviewer.review.progress import Writes
+from reviewer.review.submit import Submission, add_judgments
 from reviewer.store.database import pages
 from reviewer.store.study import Study
 from tests.bench.screen_speed import WORDS, python_diff
@@ -150,7 +151,9 @@ def answer_everything(name):
                     notes = {"": " ".join(rng.choices(WORDS, k=15))} if rng.random() < 0.2 else {}
                     sheet = Sheet(answers, notes, seconds=rng.uniform(20, 200))
                     submissions.append(Submission(slot.reviewer, items[slot.item], "product", sheet))
-                prepare_judgments(study, "reviewer", submissions, revision=1).store(study)
+                writes = Writes()
+                add_judgments(writes, study, "reviewer", submissions, revision=1)
+                writes.store(study)
 
 
 def measure(size):

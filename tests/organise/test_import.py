@@ -131,8 +131,8 @@ def test_only_what_when_asks_is_taken_and_an_amendment_reopens_only_the_items_it
     cli("verify", "s")
 
 
-def test_a_table_too_large_for_memory_goes_in_by_parts_and_comes_out_as_one_import(cli, monkeypatch):
-    monkeypatch.setattr("reviewer.organise.imports._MOST_IN_MEMORY", 5)
+def test_a_table_of_many_pages_goes_in_and_comes_out_as_one_import(cli, monkeypatch):
+    monkeypatch.setattr("reviewer.store.database.PAGE", 3)
     runs = some_runs(steps=True)
     cli.study(runs=runs, criteria=(SOLVES, RULES), reviewers="ana")
     assert "Imported 12" in cli.rate("s", [(run["id"], "ana", "solves", "no") for run in runs]).out

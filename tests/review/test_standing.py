@@ -113,7 +113,10 @@ def test_a_damaged_draft_bars_nobody_from_the_item(cli, damage):
 
 
 AMENDED = Revisions(
-    tuple(rubric_from({"name": "r", "criteria": each}) for each in ([SOLVES, RULES], [SOLVES]))
+    tuple(
+        rubric_from({"name": "r", "criteria": each})
+        for each in ([SOLVES, SOLVES | {"id": "tidy"}, RULES], [SOLVES])
+    )
 )
 
 
@@ -123,7 +126,8 @@ def one_persons_judgments(draw):
     for number in range(draw(st.integers(0, 4))):
         revision = draw(st.integers(1, 2))
         asked = draw(st.sampled_from(AMENDED.at(revision).criteria))
-        sheet = Sheet({asked.id: draw(st.sampled_from([*asked.by_id]))})
+        answered = AMENDED.at(revision).criteria_for("", asked.stage) if draw(st.booleans()) else [asked]
+        sheet = Sheet({each.id: draw(st.sampled_from([*each.by_id])) for each in answered})
         revised = [each.id for each in unsuperseded(judgments) if each.stage == asked.stage]
         marks = draw(st.sampled_from([(), (), ("after-lock",)]))
         said = (asked.stage, sheet, "", "", revision, tuple(revised) * draw(st.booleans()), marks)

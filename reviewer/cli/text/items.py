@@ -1,11 +1,11 @@
 """An item as `show` prints it."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from reviewer.cli.printing import say
+from reviewer.cli.printing import say_lines, styled
 from reviewer.model.item import Item, Section
 from reviewer.model.text import one_line
 
@@ -27,24 +27,25 @@ def with_files(item: Item, read_blob: Callable[[str], bytes]) -> Item:
 
 
 def print_item(item: Item, swapped: bool) -> None:
-    say(f"━━ {item.code} · task {item.task} ━━", bold=True)
+    say_lines([*_lines(item, swapped), ""])
+
+
+def _lines(item: Item, swapped: bool) -> Iterator[str]:
+    yield styled(f"━━ {item.code} · task {item.task} ━━", bold=True)
     if swapped:
-        say("Turned round for this reviewer: A here is `b` in imports and exports.", dim=True)
+        yield styled("Turned round for this reviewer: A here is `b` in imports and exports.", dim=True)
     if item.state != "open":
-        say(_WHY_NOT_SHOWN[item.state])
+        yield _WHY_NOT_SHOWN[item.state]
     for section in item.sections:
         side = f"{section.side.upper()} · " if section.side else ""
-        say(
-            f"── {side}{one_line(section.title)}{' (process stage)' * (section.stage == 'process')}",
-            fg="cyan",
-        )
-        say(section.text.removesuffix("\n"))
+        stage = " (process stage)" if section.stage == "process" else ""
+        yield styled(f"── {side}{one_line(section.title)}{stage}", fg="cyan")
+        yield styled(section.text.removesuffix("\n"))
     for field, points in json.loads(item.points or "{}").items():
-        say(f"── Points ({one_line(field)})", fg="cyan")
+        yield styled(f"── Points ({one_line(field)})", fg="cyan")
         for point in points:
             critical = ", critical" * point["critical"]
-            say(f"{point['id']} (weight {point['weight']:g}{critical}): {point['text']}")
-    say()
+            yield styled(f"{point['id']} (weight {point['weight']:g}{critical}): {point['text']}")
 
 
 def item_document(item: Item, swapped: bool, is_pair: bool) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
 from reviewer.model.record import Sheet, Tag
 from reviewer.organise.assign import Request, assign
-from reviewer.organise.dealing import Roster, shuffle_in
+from reviewer.organise.dealing import Roster, plan_reordering
 from reviewer.organise.demo.script import parts_by_run, run_table, script
 from reviewer.organise.making.gathering import Sources
 from reviewer.organise.new import Choices, make_study
@@ -86,7 +86,7 @@ def _simulate_reviewer(session: ScoringSession, turn: int, parts: dict[str, dict
 def _deal_to_you(study: Study, key: Key) -> None:
     tasks = {key.task_codes()[name] for name in _YOUR_TASKS}
     items = [PlanItem(head.code, head.task, "") for head in study.items.heads() if head.task in tasks]
-    shuffle_in(study, study.enrol(YOU, "reviewer"), items, random.Random(1))
+    plan_reordering(study, study.enrol(YOU, "reviewer"), items, random.Random(1)).store(study)
     roster = Roster([*SIMULATED_REVIEWERS, YOU], len(SIMULATED_REVIEWERS))
     study.seal(
         "assigned", {"roster": vars(roster), "given": {YOU: len(items)}, "taken": {}, "third_opinion": False}
