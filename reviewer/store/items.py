@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import msgspec
-
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.hashing import canonical
 from reviewer.model.item import (
@@ -195,10 +193,10 @@ class Items:
         sound = {
             sha for sha in self._database.column("SELECT sha256 FROM blobs") if self._blob(sha) is not None
         }
-        rows = self._texts(f"SELECT {_HEAD}, points FROM items ORDER BY code")
+        rows = self._database.rows(f"SELECT {_HEAD}, points FROM items ORDER BY code")
         for page in pages(rows, _FEW):
             by_code = self._sections([row[0] for row in page], STAGES)
-            for code, task, sha256, state, forfeit, points in page:
+            for code, task, sha256, state, forfeit, points in map(_all_text, page):
                 sections = by_code[code]
                 named = [sha for section in sections for sha in section.blobs()] + [points] * bool(points)
                 if (
@@ -208,10 +206,6 @@ class Items:
                     return f"item {code}"
         stored = self._database.value("SELECT count(*) FROM blobs")
         return "a stored file or image" if stored > len(sound) else None
-
-    def _texts(self, sql: str, *values: object) -> list[Any]:
-        """Rows of text alone. A blob would be hashed as its base64, and so could pass for that text."""
-        return msgspec.convert(self._database.rows(sql, *values), list[tuple[str, ...]])
 
     def _blob(self, sha256: str) -> bytes | None:
         import zstandard
@@ -228,12 +222,19 @@ class Items:
             f"SELECT item, {_SECTION} FROM sections WHERE item {AMONG} AND stage {AMONG} ORDER BY item, place"
         )
         found: dict[str, list[Section]] = {code: [] for code in codes}
-        for code, *row in self._texts(sql, json.dumps(codes), json.dumps([*stages])):
+        for code, *row in self._database.rows(sql, json.dumps(codes), json.dumps([*stages])):
             try:
-                found[code].append(_section(*row))
+                found[code].append(_section(*_all_text(row)))
             except (ValueError, TypeError):
                 raise self._database.damaged(f"item {code} cannot be read") from None
         return found
+
+
+def _all_text(row: Sequence[Any]) -> Sequence[Any]:
+    """A blob would be hashed as its base64, and so could pass for that text."""
+    if set(map(type, row)) != {str}:
+        raise TypeError
+    return row
 
 
 def _section_row(s: Section) -> tuple[str, ...]:

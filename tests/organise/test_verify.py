@@ -48,7 +48,7 @@ def study(cli):
         (KEY, "UPDATE runs SET system = 'birch-agent' WHERE id = 'alder-agent/t0'", "key no longer matches"),
         (KEY, "UPDATE items SET run = 'alder-agent/t0'", "key no longer matches"),
         (KEY, "UPDATE settings SET value = '{}' WHERE name = 'protocol'", "key no longer matches"),
-        (REVIEW, "UPDATE sections SET title = x'4dab24' WHERE title = 'Task'", "not of its column's type"),
+        (REVIEW, "UPDATE sections SET title = x'4dab24' WHERE title = 'Task'", "item "),
         (KEY, "UPDATE originals SET packed = x'00'", "original content"),
         (KEY, "UPDATE blindings SET state = 'empty'", "key no longer matches"),
     ],
