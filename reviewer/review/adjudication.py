@@ -17,7 +17,7 @@ from reviewer.review.opinions import Opinion, unsuperseded
 from reviewer.review.queue import open_disputes, refresh_disputes
 from reviewer.review.rulings import has_scored, items_scored_by, make_ruling, record_sight, under_letters
 from reviewer.review.settling import Standing
-from reviewer.review.sheets import without_free_text
+from reviewer.review.sheets import has_recognised, sheet_for_others
 from reviewer.review.standings import standing_of
 from reviewer.review.tags import GivenTag, tags_on
 from reviewer.store.disputes import OpenDispute
@@ -215,7 +215,7 @@ class AdjudicationSession:
             if ruling.revision >= revisions.since.get(ruling.criterion, revisions.number + 1)
         } | standing.in_force
         voices = tuple(
-            _voice(*dealt, tags, revisions) for dealt in under_letters(self.study, standing).items()
+            _voice(*dealt, standing, tags, revisions) for dealt in under_letters(self.study, standing).items()
         )
         questions = {
             name: DisputedCriterion(
@@ -303,9 +303,11 @@ def _points(
     return tuple(p for p in points if p in by_any - by_all), tuple(p for p in points if p in by_all)
 
 
-def _voice(letter: str, opinion: Opinion, tags: Sequence[GivenTag], revisions: Revisions) -> ReviewerAnswers:
+def _voice(
+    letter: str, opinion: Opinion, standing: Standing, tags: Sequence[GivenTag], revisions: Revisions
+) -> ReviewerAnswers:
     def shown(judgment: Judgment) -> Sheet:
-        return without_free_text(judgment.sheet, revisions.at(judgment.revision))
+        return sheet_for_others(judgment, standing.judgments, revisions)
 
     answers = {name: shown(judgment).answers[name] for name, judgment in opinion.sources.items()}
     sheets = [shown(judgment) for stage, judgment in sorted(opinion.latest.items()) if stage != "guess"]
@@ -314,5 +316,6 @@ def _voice(letter: str, opinion: Opinion, tags: Sequence[GivenTag], revisions: R
         notes[""] = "\n".join(overall)
     line_notes = tuple(note for sheet in sheets for note in sheet.line_notes)
     swapped = any(judgment.swapped for judgment in opinion.latest.values())
-    own = [each.tag for each in tags if each.author == opinion.author and opinion.flag != "recognised"]
+    is_withheld = has_recognised(opinion.author, standing.judgments)
+    own = [each.tag for each in tags if each.author == opinion.author and not is_withheld]
     return ReviewerAnswers(letter, answers, notes, line_notes, opinion.flag, swapped, tuple(own))

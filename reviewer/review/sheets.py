@@ -70,15 +70,6 @@ def option_keys(criterion: Criterion) -> list[str]:
     return ids if all(id.isascii() and id.isdigit() for id in ids) else [str(n + 1) for n in range(len(ids))]
 
 
-def without_free_text(sheet: Sheet, rubric: Rubric) -> Sheet:
-    """For others' eyes while the study is blind. Whoever recognised the system has probably named it."""
-    if sheet.flag != "recognised":
-        return sheet
-    free_text = {criterion.id for criterion in rubric.criteria if criterion.type == "text"}
-    answers = {name: WITHHELD if name in free_text else answer for name, answer in sheet.answers.items()}
-    return sheet._replace(answers=answers, notes={}, line_notes=())
-
-
 def has_recognised(author: str, judgments: Iterable[Judgment]) -> bool:
     """Among an item's judgments. Whoever recognised its system may have named it, at any stage."""
     return any(each.author == author and each.sheet.flag == "recognised" for each in judgments)

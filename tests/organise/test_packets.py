@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from reviewer.model.record import Sheet
+from reviewer.model.record import Sheet, Tag
 from reviewer.review.submit import record_judgment
 from reviewer.store.study import Study
 from tests.driving import (
@@ -197,11 +197,14 @@ def test_a_clash_that_was_settled_counts_the_same_in_either_order_of_merging(cli
 
 
 def test_what_a_reviewer_wrote_on_recognising_a_system_reaches_no_adjudicator_or_blind_export(cli):
-    cli.study(runs=some_runs()[:1], criteria=(SOLVES, {"id": "why", "question": "Why?", "type": "text"}))
+    why = {"id": "why", "question": "Why?", "type": "text"}
+    cli.study(runs=some_runs(steps=True)[:1], criteria=(SOLVES, why, RULES))
     with scoring("s", "ana") as session:
         hunch = Sheet({"solves": "yes", "why": "my hunch"}, {"": "my hunch"}, flag="recognised")
         session.submit(session.next(), hunch)
-    [code] = score("s", "bo", solves="no")
+        unflagged = Sheet({"rules": "kept"}, {"rules": "my hunch"}, tags=(Tag("hunch"),))
+        session.submit(session.next(), unflagged)
+    code, _ = score("s", "bo", solves="no")
     with adjudicating("s", "dee") as session:
         assert "hunch" not in repr(session.open(code).voices)
     assert b"hunch" not in Path(pack(cli, "dee", None, "--role", "adjudicator")).read_bytes()
