@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from reviewer.model.errors import ReviewerError
 
 _SUFFIX = ".partial"
+_IS_POSIX = os.name == "posix"
+_LONGEST_COMMAND = 24 * 3600  # seconds
 
 
 def refuse_if_taken(folder: Path, cure: str) -> None:
@@ -52,20 +55,20 @@ def _sweep(target: Path) -> None:
     prefix = f".{target.name}."
     for path in target.parent.glob(f".*{_SUFFIX}*"):
         owner = path.name.removeprefix(prefix).partition(_SUFFIX)[0]
-        if owner.isdecimal() and (int(owner) == os.getpid() or not _is_running(int(owner))):
+        if owner.isdecimal() and (int(owner) == os.getpid() or _is_abandoned(path, int(owner))):
             _remove(path)
 
 
-def _is_running(process: int) -> bool:
-    if os.name != "posix":
-        return True
+def _is_abandoned(path: Path, process: int) -> bool:
     try:
+        if not _IS_POSIX:  # there, signal 0 would interrupt the process and not just look for it
+            return time.time() - path.stat().st_mtime > _LONGEST_COMMAND
         os.kill(process, 0)
     except (ProcessLookupError, OverflowError):
-        return False
-    except PermissionError:
+        return True
+    except (PermissionError, FileNotFoundError):
         pass
-    return True
+    return False
 
 
 def _remove(path: Path) -> None:
@@ -77,8 +80,9 @@ def _remove(path: Path) -> None:
 
 
 def _flush(path: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(path, os.O_RDONLY)
+    """Windows flushes only what is open for writing, and cannot open a folder."""
+    if _IS_POSIX or path.is_file():
+        descriptor = os.open(path, os.O_RDONLY if _IS_POSIX else os.O_RDWR)
         try:
             os.fsync(descriptor)
         finally:
