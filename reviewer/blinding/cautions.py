@@ -1,7 +1,6 @@
 """What the organiser should hear before anyone starts: where the blind or the items fall short."""
 
 import re
-import shlex
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -13,7 +12,7 @@ from reviewer.blinding.survey import FEW_VALUES, RunPart, Survey, SystemFacts
 from reviewer.model.errors import did_you_mean
 from reviewer.model.item import Gap, ShownPart
 from reviewer.model.run import Task
-from reviewer.model.text import count, listed, one_line
+from reviewer.model.text import count, listed, one_line, shell_word
 
 _MOST_WORDS = 8
 
@@ -128,7 +127,7 @@ def _about_names(survey: Survey, found: Collection[Caveat]) -> Iterator[str]:
     ]
     if telling:
         words = [word for word, _ in Counter(sorted(c.detail for c in telling)).most_common(_MOST_WORDS)]
-        options = " ".join(f"--hide {shlex.quote(word)}" for word in words)
+        options = " ".join(f"--hide {shell_word(word)}" for word in words)
         runs, systems = count(len({c.run for c in telling}), "run"), _names({c.system for c in telling})
         yield one_line(
             f"A name of the run's own system or maker is still in {runs} of {systems}. "
@@ -190,7 +189,7 @@ def _cure_for_prompts(survey: Survey, without_prompt: Collection[str], in_table:
         f"The tasks table matches {matched or 'none'} of the {count(len(tasks), 'task')}: "
         f'it has names such as "{theirs}", and the runs have "{ours}". '
         "Take the table's names from the paths with --layout, "
-        f"as in --layout {shlex.quote(pattern)}, or rename the table's tasks."
+        f"as in --layout {shell_word(pattern)}, or rename the table's tasks."
     )
 
 

@@ -83,9 +83,9 @@ def rubric_option(help: str) -> Decorator:
     )
 
 
-def output_option(help: str, *, required: bool = False) -> Decorator:
+def output_option(help: str) -> Decorator:
     """Passed as `output`."""
-    return click.option("-o", "--output", type=PATH, metavar="PATH", required=required, help=help)
+    return click.option("-o", "--output", type=PATH, metavar="PATH", help=help)
 
 
 json_option = click.option(

@@ -33,6 +33,13 @@ def as_number(text: str) -> float | None:
     return number if math.isfinite(number) and "_" not in text else None
 
 
+def answer_spelling(given: object) -> str:
+    """The same for answers that differ only in case, spacing, or how a number is written."""
+    text = " ".join(str(given).split()).casefold()
+    number = as_number(text)
+    return text if number is None else repr(number)
+
+
 @dataclass(frozen=True)
 class Option:
     id: str
@@ -161,9 +168,9 @@ class Criterion:
             return self._parse_option(given)
         if isinstance(given, Sequence) and not isinstance(given, str):
             parts = list(given)
-        elif self._spelling(given) in self._spellings:
+        elif answer_spelling(given) in self._spellings:
             parts = [given]
-        elif self._spelling(given) in ("none", "-", "[]"):
+        elif answer_spelling(given) in ("none", "-", "[]"):
             parts = []
         else:
             parts = [p for p in str(given).replace("|", ";").replace(",", ";").split(";") if p.strip()]
@@ -181,7 +188,7 @@ class Criterion:
     def _parse_option(self, given: object) -> str:
         if isinstance(given, str) and given in self.by_id:
             return given
-        found = self._spellings.get(self._spelling(given))
+        found = self._spellings.get(answer_spelling(given))
         if found is None:
             raise ReviewerError(
                 f'"{given}" is not an answer to {self.id}',
@@ -189,19 +196,13 @@ class Criterion:
             )
         return found
 
-    @staticmethod
-    def _spelling(given: object) -> str:
-        text = " ".join(str(given).split()).casefold()
-        number = as_number(text)
-        return text if number is None else repr(number)
-
     @cached_property
     def _spellings(self) -> dict[str, str]:
         aliases = {"true": "yes", "false": "no", "model_a": "a", "model_b": "b"}
         return {
             **{alias: target for alias, target in aliases.items() if target in self.by_id},
-            **{self._spelling(option.label): option.id for option in self.options},
-            **{self._spelling(option.id): option.id for option in self.options},
+            **{answer_spelling(option.label): option.id for option in self.options},
+            **{answer_spelling(option.id): option.id for option in self.options},
         }
 
 

@@ -11,6 +11,7 @@ _HIDDEN = re.compile(
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_DIGITS = re.compile(r"([0-9]+)")
 _CONTROL_PICTURES = 0x2400
 
 
@@ -40,6 +41,11 @@ def shell_word(word: str) -> str:
     """Quoted, for a hint that will be pasted into a shell. Windows' cmd knows no single quotes."""
     quoted = shlex.quote(word)
     return '"' + word.replace('"', '""') + '"' if quoted != word and sys.platform == "win32" else quoted
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """Puts run-2 before run-10, so that attempts are numbered as people would."""
+    return [int(part) if place % 2 else part for place, part in enumerate(_DIGITS.split(name))], name
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

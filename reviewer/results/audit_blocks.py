@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reviewer.model.blocks import SHARES, Block, Bullets, Fold, Mark, Row, table
-from reviewer.model.numbers import p_value, percent, whole
+from reviewer.model.numbers import p_value, percent, spread, whole
 from reviewer.model.text import count
 
 
@@ -49,7 +49,7 @@ def audit_blocks(
 def _tell(tell: Mapping[str, Any], names: Mapping[str, str], quote: bool) -> Row:
     system = tell["system"]
     others = [share for name, share in tell["shares"].items() if name != system]
-    theirs = " to ".join(dict.fromkeys([percent(min(others)), percent(max(others))]))
+    theirs = spread(others, percent)
     unquoted = "contains a certain phrase" + ("" if tell.get("confirmed", True) else " (unconfirmed)")
     text = unquoted if tell["phrase"] and not quote else tell["text"]
     return Row([text, names.get(system, system), percent(tell["shares"][system]), theirs])

@@ -45,9 +45,9 @@ def alt_test(
     return Contest(len(p_values), discoveries(p_values), sum(advantages) / len(advantages))
 
 
-def discoveries(p_values: Sequence[float], rate: float = FALSE_DISCOVERIES) -> int:
+def discoveries(p_values: Sequence[float]) -> int:
     """How many hypotheses Benjamini and Yekutieli's (2001) step-up procedure rejects."""
-    step = rate / len(p_values) / sum(1 / rank for rank in range(1, len(p_values) + 1))
+    step = FALSE_DISCOVERIES / len(p_values) / sum(1 / rank for rank in range(1, len(p_values) + 1))
     return max((rank for rank, p in enumerate(sorted(p_values), 1) if p <= rank * step), default=0)
 
 

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.intp]
+from reviewer.stats.arrays import Ints
+
 Floats = NDArray[np.floating[Any]]
 Sparse = Any  # a scipy.sparse array of zeros and ones: a row for each run, a column for each feature
 

@@ -17,7 +17,7 @@ from reviewer.reading.rows import lines_of
 from reviewer.review.sheets import FLAGS, Missing, open_points, option_keys
 from reviewer.review.tags import LONGEST_NAME
 
-Fields = MultiDict[str, str]
+FormData = MultiDict[str, str]
 
 _LONGEST_QUOTE = 2_000
 _MOST_LINE_NOTES = 500
@@ -79,7 +79,9 @@ def not_saved(error: ReviewerError) -> str:
     return f"Not saved: {error.cause}. Your answers are still here. Tell the organiser, then submit again."
 
 
-def read_answers(fields: Fields, criteria: Sequence[Criterion], base: Sheet) -> tuple[Sheet, dict[str, str]]:
+def read_answers(
+    fields: FormData, criteria: Sequence[Criterion], base: Sheet
+) -> tuple[Sheet, dict[str, str]]:
     """`base` with these criteria's answers and notes as they were sent, and what could not be understood."""
     names = {criterion.id for criterion in criteria}
     answers = {name: answer for name, answer in base.answers.items() if name not in names}
@@ -100,7 +102,7 @@ def read_answers(fields: Fields, criteria: Sequence[Criterion], base: Sheet) -> 
     return base._replace(answers=answers, notes=notes, open_points=undecided), problems
 
 
-def read_remarks(fields: Fields, item: Item, sheet: Sheet) -> Sheet:
+def read_remarks(fields: FormData, item: Item, sheet: Sheet) -> Sheet:
     """The sheet with the flag, the time, the note on the whole item, and the tags and notes on lines."""
     flag: Flag = next((each for each in FLAGS if each == fields.get("flag", "")), "")
     notes = {name: note for name, note in {**sheet.notes, "": _text(fields.get("note", ""))}.items() if note}
@@ -131,7 +133,7 @@ def line_remarks(sheet: Sheet) -> Iterator[LineRemark]:
     yield from (LineRemark(_place(tag), tag.quote, tag=tag.name) for tag in sheet.tags if tag.section)
 
 
-def _answer(fields: Fields, criterion: Criterion) -> tuple[Answer | None, list[str]]:
+def _answer(fields: FormData, criterion: Criterion) -> tuple[Answer | None, list[str]]:
     """The answer, and the points that are still undecided."""
     values = fields.getlist(f"answer:{criterion.id}")
     if criterion.type == "text":

@@ -5,6 +5,7 @@ import re
 import shlex
 
 import pytest
+from msgspec.structs import astuple
 
 from reviewer.model.ratings import RatingsLayout
 from reviewer.readers.ratings.loading import read_ratings
@@ -176,7 +177,10 @@ def test_map_and_criteria_choose_from_a_long_table(cli):
     path = write("r.csv", "doc,sys,who,what,given\n1,x,ana,a,1\n1,y,ana,a,2\n1,x,ana,b,3\n")
     mapping = {"item": "doc+sys", "rater": "who", "criterion": "what", "value": "given"}
     table = read_ratings(path, None, layout=RatingsLayout(mapping, ("A",)))
-    assert [rating[:4] for rating in table.ratings] == [("1/x", "ana", "a", "1"), ("1/y", "ana", "a", "2")]
+    assert [astuple(rating)[:4] for rating in table.ratings] == [
+        ("1/x", "ana", "a", "1"),
+        ("1/y", "ana", "a", "2"),
+    ]
     assert 'Did you mean "rater"' in cli.refused("agreement", "r.csv", "--map", "ratr=who")
     assert 'Did you mean "who"' in cli.refused("agreement", "r.csv", "--map", "rater=whom")
 

@@ -4,6 +4,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.rubric_document import rubric_from
@@ -53,7 +54,9 @@ def ratings(text, rubric=RUBRIC, name="r.csv", **options):
 @pytest.mark.parametrize("name", TYPED)
 def test_ratings_read_the_same_however_they_were_typed(name):
     table = ratings(TYPED[name], name=name)
-    assert [rating[:4] for rating in table.ratings] == [("1", "ana", *pair) for pair in ANSWERS.items()]
+    assert [astuple(rating)[:4] for rating in table.ratings] == [
+        ("1", "ana", *pair) for pair in ANSWERS.items()
+    ]
 
 
 @settings(max_examples=30)
@@ -65,13 +68,13 @@ def test_long_and_wide_tables_give_the_same_answers(scores):
     ]
     expected = [(str(item), rater, "clarity", str(value)) for (item, rater), value in scores.items()]
     for rows in (wide, long):
-        assert [rating[:4] for rating in ratings(as_csv(rows)).ratings] == expected
+        assert [astuple(rating)[:4] for rating in ratings(as_csv(rows)).ratings] == expected
 
 
 def test_labels_notes_and_other_columns_come_along():
     text = "item,task,system,clarity,note,lang\ni1,t1,alder,1,Hm.,go\ni2,t1,birch,n/a,,c\ni1,,,1,,\n"
     table = ratings(text, rater="ana")
-    assert table.ratings == [("i1", "ana", "clarity", "1", "t1", "alder", "Hm.", 2)]
+    assert list(map(astuple, table.ratings)) == [("i1", "ana", "clarity", "1", "t1", "alder", "Hm.", 2)]
     assert table.other_columns == {"lang": {"i1": "go", "i2": "c"}}
 
 
@@ -180,3 +183,13 @@ def test_a_misspelt_criterion_is_refused_and_a_column_about_one_is_not():
 def test_a_packet_given_as_ratings_points_to_merge(cli):
     cli("pack", cli.study(), "--as", "ana", "-o", "ana.packet")
     assert "reviewer merge" in " ".join(cli.refused("import", "s", "ana.packet").split())
+
+
+def test_an_answer_that_follows_an_unasked_one_is_left_out_too():
+    whens = {"a": {}, "b": {"when": {"a": ["no"]}}, "c": {"when": {"b": ["no"]}}}
+    criteria = [
+        {"id": name, "type": "scale", "options": ["no", "yes"], **when} for name, when in whens.items()
+    ]
+    rows = "item,rater,a,b,c\n1,ana,yes,no,no\n2,ana,,no,no\n"
+    table = read_ratings(write("r.csv", rows), rubric_from({"name": "test", "criteria": criteria}))
+    assert [(each.item, each.criterion) for each in table.ratings] == [("1", "a"), ("2", "b"), ("2", "c")]

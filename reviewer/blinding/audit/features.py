@@ -11,7 +11,7 @@ from scipy import sparse
 from reviewer.blinding.audit.sample import AuditSample
 from reviewer.blinding.audit.traits import Trait
 from reviewer.blinding.masks.matching import fold
-from reviewer.stats.leakage import Ints
+from reviewer.stats.arrays import Ints
 
 _WORD = re.compile(r"[^\W\d]\w*|\n|[^\w\s]{2,}|[^\w\s\x00-\x7f]")
 _TRAIT_WEIGHT = 2.0

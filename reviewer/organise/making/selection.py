@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from reviewer.model.errors import ReviewerError, did_you_mean
-from reviewer.model.text import count, listed
+from reviewer.model.text import count, listed, natural_order
 from reviewer.organise.making.setups import ReadRun
-from reviewer.readers.files.names import natural_order
 from reviewer.readers.records.swe_bench import PREDICTIONS
 
 

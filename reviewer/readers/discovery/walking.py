@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.model.errors import ReviewerError
+from reviewer.model.text import natural_order
 from reviewer.readers.files.disk import Folder
-from reviewer.readers.files.names import is_housekeeping, natural_order
+from reviewer.readers.files.names import is_housekeeping
 
 _TOOL_FOLDERS = ("node_modules", "__pycache__", "__MACOSX")
 

@@ -231,10 +231,10 @@ class DiskFile:
             raise self._at(ReviewerError("there is not enough memory to read it", cure)) from None
 
 
-def open_source(path: Path, root: Path | None = None, findings: Findings | None = None) -> DiskFile:
-    """Its neighbours must lie under `root`, which by default is the file's own folder."""
+def open_source(path: Path) -> DiskFile:
+    """A file to be read alone, outside any scan of sources."""
     require_file(path)
-    return DiskFile(path, Folder(root or path.parent, findings or Findings()))
+    return DiskFile(path, Folder(path.parent, Findings()))
 
 
 def require_file(path: Path) -> None:

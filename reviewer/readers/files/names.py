@@ -15,7 +15,6 @@ _ABOUT_THE_FOLDER = re.compile(
     r"|.*\.schema\.json|thumbs\.db|desktop\.ini|~\$.*|.*~",
     re.IGNORECASE,
 )
-_DIGITS = re.compile(r"([0-9]+)")
 
 
 def suffix_of(path: PurePath) -> str:
@@ -30,8 +29,3 @@ def stem_of(name: str) -> str:
 def is_housekeeping(name: str) -> bool:
     """A licence, a README, a lock file and the like."""
     return bool(_ABOUT_THE_FOLDER.fullmatch(name))
-
-
-def natural_order(name: str) -> tuple[list[str | int], str]:
-    """Puts run-2 before run-10, so that attempts are numbered as people would."""
-    return [int(part) if place % 2 else part for place, part in enumerate(_DIGITS.split(name))], name

@@ -1,6 +1,5 @@
 """Which column of a ratings table is which, and the option to suggest where that is not certain."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -9,7 +8,7 @@ from itertools import combinations
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.ratings import RatingsLayout
 from reviewer.model.rubric import Rubric
-from reviewer.model.text import listed
+from reviewer.model.text import listed, shell_word
 from reviewer.readers.ratings.bookkeeping import is_bookkeeping
 from reviewer.readers.ratings.flat import ROLE_NAMES, FlatTable
 from reviewer.readers.tables.cells import column_key
@@ -176,7 +175,7 @@ def _distinct(rows: Sequence[Mapping[str, str]], *columns: str) -> int:
 
 
 def _map(role: str, column: str) -> str:
-    return f"--map {shlex.quote(f'{role}={column}')}"
+    return f"--map {shell_word(f'{role}={column}')}"
 
 
 def _is_named_like(role: str, column: str) -> bool:

@@ -164,18 +164,18 @@ def _without_bookkeeping(cells: list[_Cell], others: _OtherColumns, assumed: lis
 
 def _asked(ratings: list[Rating], rubric: Rubric, assumed: list[str]) -> list[Rating]:
     """Leaves out what the rubric's `when` does not ask, going by the same rater's other answers."""
-    conditional = {criterion.id: criterion for criterion in rubric.criteria if criterion.when}
+    conditional = [criterion for criterion in rubric.criteria if criterion.when]
     if not conditional:
         return ratings
-    answers: dict[tuple[str, str], dict[str, Answer]] = defaultdict(dict)
+    answers: dict[tuple[str, str], dict[str, Answer | None]] = defaultdict(dict)
     for rating in ratings:
         answers[rating.item, rating.rater][rating.criterion] = rating.answer
-
-    def is_asked(rating: Rating) -> bool:
-        criterion, own = conditional.get(rating.criterion), answers[rating.item, rating.rater]
-        return not criterion or any(name not in own for name, _ in criterion.when) or criterion.applies(own)
-
-    asked = list(filter(is_asked, ratings))
+    for own in answers.values():
+        for criterion in conditional:
+            # Unlike in `Rubric.asked`, an answer that the table lacks may have been given elsewhere.
+            if all(name in own for name, _ in criterion.when) and not criterion.applies(own):
+                own[criterion.id] = None
+    asked = [each for each in ratings if answers[each.item, each.rater][each.criterion] is not None]
     if unasked := len(ratings) - len(asked):
         assumed.append(f"Left out {count(unasked, 'answer')} that the rubric's `when` does not ask for.")
     return asked

@@ -1,14 +1,13 @@
 """Tables whose columns are raters, as in a matrix, or items, as in a form's responses."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.ratings import RatingsLayout
 from reviewer.model.rubric import Rubric, as_number
-from reviewer.model.text import listed
+from reviewer.model.text import listed, shell_word
 from reviewer.readers.ratings.bookkeeping import is_bookkeeping
 from reviewer.readers.ratings.flat import ROLE_NAMES, FlatTable, good_rows, reshaped
 from reviewer.readers.rubrics.inference import is_ratable
@@ -161,6 +160,6 @@ def _sole_criterion(layout: RatingsLayout, rubric: Rubric | None, source: str) -
         [c.id for c in rubric.criteria if c.type != "text"] if rubric else [_UNNAMED_CRITERION]
     )
     if len(names) != 1:
-        cure = f"Name the one that they answer, as in --criteria {shlex.quote(next(iter(names), 'NAME'))}"
+        cure = f"Name the one that they answer, as in --criteria {shell_word(next(iter(names), 'NAME'))}"
         raise ReviewerError("its cells do not say which criterion they answer", cure, source)
     return names[0]

@@ -1,14 +1,13 @@
 """JSON records that hold several raters' answers each, in a list of annotations or in lists of scores."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
 from reviewer.model.errors import ReviewerError
-from reviewer.model.text import listed
+from reviewer.model.text import listed, shell_word
 from reviewer.readers.ratings.flat import ROLE_NAMES, FlatTable, dotted, reshaped, shortened
 from reviewer.readers.tables.cells import as_name, column_key
 from reviewer.readers.tables.table import Row, Table
@@ -125,7 +124,7 @@ def _annotation_route(rows: Sequence[Row], named: str, source: str) -> list[str]
     innermost = [route for route in by_name if not any(route == other[:-1] for other in by_name)]
     likely = list(filter(names_raters, routes)) or innermost
     if len(likely) > 1:
-        options = " or ".join(f"--map {shlex.quote(f'rater={route[-1]}')}" for route in likely)
+        options = " or ".join(f"--map {shell_word(f'rater={route[-1]}')}" for route in likely)
         lists = listed(f'"{route[-1]}"' for route in likely)
         raise ReviewerError(
             f"the lists {lists} could each hold the ratings", f"Choose one: {options}", source

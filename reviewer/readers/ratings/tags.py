@@ -1,11 +1,11 @@
 """A table of tags that were given elsewhere."""
 
-import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.model.errors import ReviewerError
+from reviewer.model.text import shell_word
 from reviewer.readers.files.disk import open_source
 from reviewer.readers.ratings.columns import check_mapping, mapped_column
 from reviewer.readers.ratings.flat import ROLE_NAMES, FlatTable, dotted, reshaped, shortened
@@ -49,7 +49,7 @@ def read_tags(path: Path, mapping: Mapping[str, str], rater: str = "") -> list[T
             likely = table.column(*_LIKELY_TAGS) if role == "tag" else None
             cure = (
                 "Add --map "
-                + shlex.quote(f"{role}={likely or 'COLUMN'}")
+                + shell_word(f"{role}={likely or 'COLUMN'}")
                 + (", or give --as NAME." if role == "rater" else "")
             )
             raise table.lacks(f"the {role}", cure)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from reviewer.model.errors import ReviewerError
 from reviewer.model.run import Run
-from reviewer.readers.files.names import is_housekeeping, natural_order
+from reviewer.model.text import natural_order
+from reviewer.readers.files.names import is_housekeeping
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.records.merging import FileRun, filled, merged
 from reviewer.readers.records.plain import DIFF, TEXT

@@ -6,12 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from reviewer.model.errors import ReviewerError
-from reviewer.model.rubric import UNSCORABLE, Rubric
+from reviewer.model.rubric import UNSCORABLE, Rubric, answer_spelling
 from reviewer.model.rubric_document import rubric_from
 from reviewer.model.text import listed
 from reviewer.readers.tables.cells import (
     MISSING,
-    answer_spelling,
     as_name,
     as_quantity,
     column_key,

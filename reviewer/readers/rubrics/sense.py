@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from reviewer.model.errors import ReviewerError, did_you_mean
-from reviewer.model.rubric import UNSCORABLE, Criterion, Rubric
+from reviewer.model.rubric import UNSCORABLE, Criterion, Rubric, answer_spelling
 from reviewer.model.text import listed
-from reviewer.readers.tables.cells import answer_spelling, column_key
+from reviewer.readers.tables.cells import column_key
 
 Fault = tuple[tuple[str | int, ...], ReviewerError]
 

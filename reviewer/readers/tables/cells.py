@@ -34,12 +34,6 @@ def column_key(name: str) -> str:
     return _GAPS.sub("_", _CAMEL_HUMP.sub("_", as_name(name))).casefold().rstrip(".:?")
 
 
-def answer_spelling(word: str) -> str:
-    text = " ".join(word.split()).casefold()
-    number = as_number(text)
-    return text if number is None else repr(number)
-
-
 def as_name(cell: object) -> str:
     """An id, a task or a system: without stray spaces, and 4 where a spreadsheet wrote 4.0."""
     if cell is None:

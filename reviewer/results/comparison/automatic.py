@@ -10,9 +10,8 @@ import numpy as np
 
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError, did_you_mean
-from reviewer.model.rubric import as_number
-from reviewer.model.text import count, listed
-from reviewer.readers.files.names import natural_order
+from reviewer.model.rubric import answer_spelling, as_number
+from reviewer.model.text import count, listed, natural_order
 from reviewer.results.comparison.evidence import Evidence, ScoredRun
 from reviewer.results.comparison.figures import (
     Assisted,
@@ -53,15 +52,11 @@ def read_verdicts(runs: Sequence[ScoredRun], given: str, option: str) -> tuple[l
                 option,
             )
     else:
-        numbers = {text: float(_spelling(text) == _spelling(wanted)) for text in values}
+        numbers = {text: float(answer_spelling(text) == answer_spelling(wanted)) for text in values}
         if not any(numbers.values()):
             cure = f"{did_you_mean(wanted, values)}It has {_some(values)}."
             raise ReviewerError(f'no run has "{wanted}" in "{field}"', cure, option)
     return texts, np.array([numbers.get(text) for text in texts], np.float64)
-
-
-def _spelling(text: str) -> object:
-    return text.casefold() if (number := as_number(text)) is None else number
 
 
 def _some(values: Sequence[str]) -> str:

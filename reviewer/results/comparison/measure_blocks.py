@@ -5,8 +5,7 @@ from typing import Literal
 
 from reviewer.model.blocks import MOST_ROWS, Axis, Block, Cell, Fold, Mark, Row, Table, table
 from reviewer.model.numbers import NONE, decimal, p_value, spread, whole
-from reviewer.model.text import count
-from reviewer.readers.files.names import natural_order
+from reviewer.model.text import count, natural_order
 from reviewer.results.comparison.figures import (
     SPLIT,
     Check,

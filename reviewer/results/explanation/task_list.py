@@ -17,8 +17,7 @@ import numpy as np
 from reviewer.model.errors import ReviewerError, did_you_mean
 from reviewer.model.record import Tag
 from reviewer.model.rubric import as_number
-from reviewer.model.text import listed, storable
-from reviewer.readers.files.names import natural_order
+from reviewer.model.text import listed, natural_order, storable
 from reviewer.results.comparison.winners import highest_first
 from reviewer.results.explanation.explain import rivals, won_tied_lost
 from reviewer.results.explanation.reviewed import ReviewedRun, ReviewedStudy

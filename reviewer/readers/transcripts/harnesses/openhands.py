@@ -4,7 +4,7 @@ import glob
 from collections.abc import Iterable, Iterator
 
 from reviewer.model.run import Run
-from reviewer.readers.files.names import natural_order
+from reviewer.model.text import natural_order
 from reviewer.readers.format import Format, SourceFile
 from reviewer.readers.transcripts import records
 from reviewer.readers.transcripts.harnesses.openhands_events import Conversation, is_event

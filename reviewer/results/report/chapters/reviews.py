@@ -7,8 +7,7 @@ from statistics import median
 from reviewer.model.blocks import Block, Bullets, Paragraph, Row, table
 from reviewer.model.numbers import NONE, duration, whole
 from reviewer.model.record import MARKS_IN_WORDS, Basis
-from reviewer.model.text import count
-from reviewer.readers.files.names import natural_order
+from reviewer.model.text import count, natural_order
 from reviewer.results.report.facts import Facts
 from reviewer.review.practice import practice_score
 
