@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
+from reviewer.model.frozen import Frozen
 from reviewer.model.item import ItemState
 from reviewer.model.run import Status
 
@@ -31,7 +32,7 @@ class SystemCount(NamedTuple):
     incomplete: int = 0  # not known to have ended
 
 
-class Identity(NamedTuple):
+class Identity(Frozen, frozen=True):
     id: str
     task: str
     system: str

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from operator import attrgetter
 from pathlib import Path
+from sys import intern
 from typing import Any, Self
 
 from reviewer.key.identity import Blinding, Identity, Intake, RunLabel, SystemCount
@@ -48,7 +49,11 @@ _SEALED = {
     "items": "code, place, run",
     "additions": "kind, name, value",
 }
-_UNPAIRED = "state = 'open' AND id NOT IN (SELECT run FROM items WHERE batch <= ?1)"
+# The first test spares a study without pairs the search through all items.
+_UNPAIRED = (
+    "(SELECT max(place) FROM items) IS NOT 0 AND state = 'open' "
+    "AND id NOT IN (SELECT run FROM items WHERE batch <= ?1)"
+)
 
 
 class Key:
@@ -164,7 +169,7 @@ class Key:
             "FROM runs JOIN blindings ON run = id WHERE runs.batch <= ?1",
             self.batches,
         )
-        identities = {row[0]: Identity._make(row) for row in rows}
+        identities = {row[0]: Identity(*_with_shared_names(row)) for row in rows}
         for run_id, fields in self._additions("fields"):
             extras = json.loads(identities[run_id].extras_json or "{}")
             extras["fields"] = extras.get("fields", {}) | fields
@@ -190,6 +195,9 @@ class Key:
         """An item's code, a place in it from 0, and the id of the run there."""
         sql = "SELECT code, place, run FROM items WHERE batch <= ? ORDER BY code, place"
         return self.database.rows(sql, self.batches)
+
+    def item_codes(self) -> list[str]:
+        return self.database.column("SELECT DISTINCT code FROM items")
 
     def runs_by_item(self) -> dict[str, list[str]]:
         """The id of each item's run; for a pair, `a` and then `b`."""
@@ -361,6 +369,11 @@ def note_key_read(study: Study, purpose: str) -> None:
     """Put it on the record that a sealed study's key was read, and what for."""
     if not study.unblinded:
         study.log.append(event("key-read", {"purpose": purpose}))
+
+
+def _with_shared_names(row: Sequence[Any]) -> list[Any]:
+    """Most names recur from run to run, and 100,000 runs would otherwise hold a copy each."""
+    return [row[0], *map(intern, row[1 : len(_NAMES)]), *row[len(_NAMES) :]]
 
 
 def _run_row(run: Run) -> tuple[object, ...]:

@@ -10,7 +10,6 @@ from reviewer.blinding.plan import PlanItem, deal_tasks, order_items
 from reviewer.model.item import Stage
 from reviewer.model.plan import Assignment
 from reviewer.review.progress import prepare_progress
-from reviewer.store.assignments import Slot
 from reviewer.store.study import Design, Study
 
 
@@ -102,45 +101,44 @@ def plan_reordering(
     systems: Mapping[str, str] | None = None,
 ) -> Reordering:
     """Mix new items among those the reviewer has not begun, so that their place does not mark them out."""
-    design, slots = study.design, study.assignments.of(reviewer)
+    design, listed = study.design, study.assignments.list_of(reviewer)
     answered = study.log.items_with("judgment", role="reviewer", author=reviewer)
-    begun = [slot for slot in slots if slot.item in answered]
-    waiting = [slot for slot in slots if slot.item not in answered]
-    begun_tasks, growing = {slot.task for slot in begun}, {item.task for item in new}
+    begun = {code: task for _, code, task in listed if code in answered}
+    begun_tasks, growing = set(begun.values()), {item.task for item in new}
     by_task = design.order == "by-task"
+    blocks = _blocks(((code, task) for _, code, task in listed if code not in begun), by_task)
 
     # A task that grows is arranged anew. Without the key, sides still take turns; a pair's own order is
     # random, so that balances the systems.
     siblings = [
-        PlanItem(s.item, s.task, (systems or {}).get(s.item, ""))
-        for s in waiting
-        if by_task and s.task in growing
+        PlanItem(code, task, (systems or {}).get(code, ""))
+        for task in (growing if by_task else ())
+        for code in blocks.get(task, ())
     ]
-    new = [item._replace(system=item.system or "a|b") for item in new]
+    new = [item if item.system else item._replace(system="a|b") for item in new]
     arranged = order_items(reviewer, [*siblings, *new], design.order, rng, design.pairs)
-    blocks, arriving = _blocks(waiting, by_task), _blocks(arranged, by_task)
+    arriving = _blocks(((each.item, each.task) for each in arranged), by_task)
     for task in blocks.keys() & arriving:
         blocks[task] = arriving.pop(task)
     under_way = [blocks.pop(task) for task in list(blocks) if task in begun_tasks]
     mixed = _mix(list(blocks.values()), list(arriving.values()), rng)
-    order = chain((slot.item for slot in begun), *under_way, *mixed)
-    positions = {code: position for position, code in enumerate(order, 1)}
+    positions = {code: position for position, code in enumerate(chain(begun, *under_way, *mixed), 1)}
 
     codes, touched = {item.code for item in new}, begun_tasks & growing
     return Reordering(
         reviewer,
         [each._replace(position=positions[each.item]) for each in arranged if each.item in codes],
-        {slot.item: positions[slot.item] for slot in slots if slot.position != positions[slot.item]},
-        [slot.item for slot in slots if slot.task in touched]
+        {code: positions[code] for position, code, _ in listed if position != positions[code]},
+        [code for _, code, task in listed if task in touched]
         + [item.code for item in new if item.task in touched or item.code in answered],
     )
 
 
-def _blocks(assignments: Iterable[Slot | Assignment], by_task: bool) -> dict[str, list[str]]:
-    """The codes of items that stay together, by their task; or of each item alone."""
+def _blocks(items: Iterable[tuple[str, str]], by_task: bool) -> dict[str, list[str]]:
+    """From codes and their tasks: the codes that stay together, by their task; or each code alone."""
     blocks = defaultdict(list)
-    for each in assignments:
-        blocks[each.task if by_task else each.item].append(each.item)
+    for code, task in items:
+        blocks[task if by_task else code].append(code)
     return dict(blocks)
 
 

@@ -1,20 +1,23 @@
 """Taking returned packets in. Entries keep their ids, so order and repetition change no answer."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.model.errors import ReviewerError
-from reviewer.model.item import STAGES
+from reviewer.model.item import STAGES, Stage
 from reviewer.model.record import Judgment, Role, Ruling
+from reviewer.model.rubric import Criterion
 from reviewer.organise.recording import record_change
-from reviewer.review.progress import Writes, own_slots, prepare_progress
+from reviewer.organise.verify import checking_record
+from reviewer.review.progress import Writes, add_progress
 from reviewer.review.queue import refresh_disputes
 from reviewer.review.standings import Standings
 from reviewer.review.tags import tag_name
 from reviewer.store.database import is_database, pages
 from reviewer.store.entries import Entry, Kind, event, judgments_from, rulings_from, taggings_from
-from reviewer.store.integrity import check_record
 from reviewer.store.study import Packet, Study
 
 _MAY_BRING: dict[str, tuple[Kind, ...]] = {
@@ -56,16 +59,16 @@ class _Merge:
 
     def __init__(self, study: Study, files: Sequence[Path]) -> None:
         self.study, self.revisions = study, study.revisions
-        self.items = {head.code: head for head in study.items.heads()}
+        self.items = study.items.hashes()
         self.earlier_hashes = study.earlier_hashes()
         self.entries: dict[str, Entry] = {}  # those that are new, by id
-        self.judgments: list[Judgment] = []  # of those
-        self.answered: set[tuple[str, str]] = set()  # the author and item of all that the packets hold
+        self.judgments: dict[tuple[str, str], list[Entry]] = defaultdict(list)  # of those, by author and item
+        self.answered: dict[str, set[str]] = defaultdict(set)  # by author: the items of all that they sent
+        self.progress = Writes()
+        self._criteria = lru_cache(self._criteria_by_id)
         self.results = [self._read(file) for file in files]
 
-        judged = sorted({(each.author, each.item) for each in self.judgments})
-        slots = (slot for page in pages(judged) for slot in own_slots(study, page).values())
-        self.progress: Writes = prepare_progress(study, slots, incoming=self.judgments)
+        self.progress.open_stages(study, self.revisions)
         # A packet brings its own record of the stages that opened in it.
         opened = {(e.author, e.item, e.data["stage"]) for e in self.entries.values() if e.kind == "opened"}
         self.progress.entries[:] = [
@@ -83,11 +86,11 @@ class _Merge:
 
     def clashes(self) -> Iterator[Clash]:
         """Only someone who has spoken twice on an item can clash, and on most items nobody has."""
-        suspects = self.study.log.items_answered_twice() & {code for _, code in self.answered}
+        suspects = self.study.log.items_answered_twice() & set().union(*self.answered.values())
         for standing in Standings(self.study, suspects):
             code = standing.item.code
             for opinion in standing.opinions:
-                if opinion.clashing and (opinion.author, code) in self.answered:
+                if opinion.clashing and code in self.answered.get(opinion.author, ()):
                     yield Clash(code, opinion.author)
             if any(split.why == "rulings-clash" for split in standing.disputes.values()):
                 yield Clash(code, "adjudicators")
@@ -111,8 +114,11 @@ class _Merge:
                 cause = f'this packet is of another study, "{label.name}"'
                 raise ReviewerError(cause, "Nothing was merged. Name that study instead.", str(file))
             try:
-                self._check_packet(packet, label)
-                return self._take_entries(packet, label)._replace(file=str(file))
+                with checking_record(packet.database):
+                    self._check_packet(packet, label)
+                    merged = self._take_entries(packet, label)
+                    self._add_progress(merged.holder)
+                return merged._replace(file=str(file))
             except _StudyIsBehind as error:
                 cure = (
                     "Nothing was merged. Merge it into the study that it was packed from. If that is lost, "
@@ -126,22 +132,19 @@ class _Merge:
                 raise ReviewerError(error.cause, cure, str(file)) from None
 
     def _check_packet(self, packet: Study, label: Packet) -> None:
-        chain = check_record(packet.database)
         sent = next((e.data for e in self.study.log.entries("packed") if e.data["packet"] == label.id), None)
-        if sent and chain[sent["length"] - 1 : sent["length"]] != [sent["head"]]:
+        if sent and packet.log.head_at(sent["length"]) != sent["head"]:
             raise ReviewerError("what was sent in this packet has been altered")
         mismatch = ReviewerError if sent else _StudyIsBehind
-        for head in packet.items.heads():
-            if not self._is_ours(head.code, head.sha256):
-                raise mismatch(f"its item {head.code} is not the study's")
+        for code, sha256 in packet.items.hashes().items():
+            if not self._is_ours(code, sha256):
+                raise mismatch(f"its item {code} is not the study's")
         theirs, ours = ([each.sha256 for each in of.rubrics] for of in (packet.revisions, self.revisions))
         if theirs != ours[: len(theirs)]:
             raise mismatch("its rubric is not the study's")
 
     def _is_ours(self, code: str, sha256: str) -> bool:
-        return code in self.items and (
-            sha256 == self.items[code].sha256 or (code, sha256) in self.earlier_hashes
-        )
+        return code in self.items and (sha256 == self.items[code] or (code, sha256) in self.earlier_hashes)
 
     def _take_entries(self, packet: Study, label: Packet) -> Merged:
         """Keep what the holder said that is new. A packet speaks for nobody else."""
@@ -161,7 +164,7 @@ class _Merge:
                         )
                     if entry.kind == kinds[0]:
                         held.add(entry.item if label.role == "reviewer" else entry.id)
-                        self.answered.add((holder, entry.item))
+                        self.answered[holder].add(entry.item)
                     new += [] if known else [entry]
                 elif entry.kind in ("judgment", "ruling", "tags") and not known:
                     raise ReviewerError(
@@ -170,8 +173,10 @@ class _Merge:
             for said in self._checked(new):
                 fresh.add(said.item if label.role == "reviewer" else said.id)
                 outdated.update([said.item] if said.revision < self.revisions.number else [])
-                self.judgments += [said] if isinstance(said, Judgment) else []
-            self.entries.update((entry.id, entry) for entry in new)
+            for entry in new:
+                self.entries[entry.id] = entry
+                if entry.kind == "judgment":
+                    self.judgments[holder, entry.item].append(entry)
         if len(self.entries) > before:
             half_done = packet.assignments.unfinished(label.holder) > 0
             closing = event(
@@ -179,6 +184,11 @@ class _Merge:
             )
             self.entries[closing.id] = closing
         return Merged("", holder, label.role, len(fresh), len(held - fresh), len(outdated))
+
+    def _add_progress(self, reviewer: str) -> None:
+        codes = sorted(code for author, code in self.judgments if author == reviewer)
+        slots = (slot for page in pages(codes) for slot in self.study.assignments.on(page, reviewer))
+        add_progress(self.progress, self.study, slots, self.revisions, self.judgments)
 
     def _checked(self, entries: Sequence[Entry]) -> Iterator[Judgment | Ruling]:
         """The judgments and rulings among them. It refuses what the screens could not have written."""
@@ -206,15 +216,17 @@ class _Merge:
                 yield said
 
     def _fits(self, said: Judgment | Ruling, points: str) -> bool:
-        rubric = self.revisions.at(said.revision)
         if isinstance(said, Ruling):
             stage, answers = None, {} if said.answer is None else {said.criterion: said.answer}
         else:
             stage, answers = said.stage, {} if said.stage == "guess" else dict(said.sheet.answers)
-        criteria = {each.id: each for each in rubric.criteria_for(points, stage)}
+        criteria = self._criteria(said.revision, points, stage)
         return (
             self._is_ours(said.item, said.item_sha256)
-            and said.rubric_sha256 == rubric.sha256
+            and said.rubric_sha256 == self.revisions.at(said.revision).sha256
             and said.retracted is None
             and all(criteria[name].parse(answer) == answer for name, answer in answers.items())
         )
+
+    def _criteria_by_id(self, revision: int, points: str, stage: Stage | None) -> dict[str, Criterion]:
+        return {each.id: each for each in self.revisions.at(revision).criteria_for(points, stage)}

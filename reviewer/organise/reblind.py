@@ -17,7 +17,8 @@ from reviewer.organise.making.building import Recipe, StoreItems, blind_items, b
 from reviewer.organise.making.gathering import survey_of
 from reviewer.organise.making.practice import store_practice
 from reviewer.organise.progress import Progress
-from reviewer.store.items import item_rows
+from reviewer.organise.spool import Spool
+from reviewer.store.items import ItemRows, item_rows
 from reviewer.store.study import Study
 
 
@@ -29,25 +30,31 @@ def reblind(
     study: Study, key: Key, words: Sequence[str], repositories: Mapping[str, str], progress: Progress
 ) -> tuple[int, Audit]:
     """Mask more words, or read changes in other repositories. Gives how many items changed, and the audit."""
-    # The key is locked first, as in `add`, and commits first.
-    with ExitStack() as later, key.transaction():
-        later.enter_context(study.transaction())
-        if is_frozen(study):
-            raise ReviewerError(
-                "its items are frozen, since a judgment or a packet exists",
-                "Answers are tied to what was shown. To mask more, make a new study with --hide.",
-                str(study.path.parent),
-            )
-        before = {head.sha256 for head in study.items.heads()}
+    # As in `add`, the key is locked first and commits first, and the study is locked only to write.
+    with Spool[ItemRows]() as spool, ExitStack() as study_lock, key.transaction():
+        _refuse_if_frozen(study)
         key.set("hide", list(dict.fromkeys([*key.get("hide"), *words])))
         key.set("repos", {**(key.get("repos") or {}), **repositories})
+        key.set("audit", None)
         survey = survey_of(key, list(key.systems_by_run()), progress)
-        rebuild_items(study, key, survey, progress, study.items.put)
+        changed = rebuild_items(study, key, survey, progress, spool.put)
+        study_lock.enter_context(study.transaction())
+        _refuse_if_frozen(study)
+        for rows in spool:
+            study.items.put(rows)
         finish_rebuilding(study, key, survey)
-        changed = sum(head.sha256 not in before for head in study.items.heads())
         # The words stay in the key: each may well be a system's name.
         study.seal("reblinded", {"words": len(words), "changed": changed})
-        return changed, run_audit(study, key, progress)
+    return changed, run_audit(study, key, progress)
+
+
+def _refuse_if_frozen(study: Study) -> None:
+    if is_frozen(study):
+        raise ReviewerError(
+            "its items are frozen, since a judgment or a packet exists",
+            "Answers are tied to what was shown. To mask more, make a new study with --hide.",
+            str(study.path.parent),
+        )
 
 
 def add_earlier_runs(
@@ -75,13 +82,24 @@ def rebuild_items(
     progress: Progress,
     store: StoreItems,
     tasks: Collection[str] | None = None,
-) -> None:
-    """Blind every item again, or those of the tasks with these names. Then call `finish_rebuilding`."""
-    recipes = _recipes_in_use(study, key, tasks)
+) -> int:
+    """Blind every item again, or those of the tasks with these names. Then call `finish_rebuilding`.
+
+    Only those that change go to `store`. Gives their number.
+    """
+    recipes, before, changed = _recipes_in_use(study, key, tasks), study.items.hashes(), 0
+
+    def store_changed(batch: list[ItemRows]) -> None:
+        nonlocal changed
+        different = [rows for rows in batch if rows.sha256 != before[rows.code]]
+        changed += len(different)
+        store(different)
+
     blinder = blinder_for(key, survey, key.task_briefs(), study.revisions.at(1))
-    if len(blind_items(key, blinder, recipes, store, progress)) < len(recipes):
+    if len(blind_items(key, blinder, recipes, store_changed, progress)) < len(recipes):
         cure = "Nothing was changed. Make a new study from all the runs instead."
         raise ReviewerError("blinding again would leave an item empty", cure, str(study.path.parent))
+    return changed
 
 
 def finish_rebuilding(study: Study, key: Key, survey: Survey) -> None:

@@ -1,22 +1,25 @@
 """Checking the record. It stops at, and names, the first thing altered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from reviewer.key.key import Key
 from reviewer.model.errors import CheckFailed
 from reviewer.model.record import Judgment, Ruling
+from reviewer.organise.parallel import can_fork, forked
 from reviewer.review.progress import due_from
 from reviewer.review.queue import as_dispute, open_disputes, urgency
 from reviewer.review.settling import Standing
 from reviewer.review.standings import Standings
 from reviewer.store.assignments import Slot
-from reviewer.store.database import pages
+from reviewer.store.database import Database, pages
 from reviewer.store.disputes import OpenDispute
 from reviewer.store.integrity import altered, check_record
 from reviewer.store.study import Study
 
 _SHORTEST_HEAD = 8
+_LARGE_FILE = 20_000_000  # bytes
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,9 @@ class Verified:
 
 def verify(study: Study, key: Key | None, earlier_head: str | None = None) -> Verified:
     """On a copy, so that the study's scorers wait only while that is made."""
-    with study.snapshot() as copy, copy.transaction():
-        chain = check_record(copy.database)
+    with study.snapshot() as copy, checking_record(copy.database), copy.transaction(keep=False):
         wanted = (earlier_head or "").strip().lower()
-        if earlier_head and not (len(wanted) >= _SHORTEST_HEAD and any(h.startswith(wanted) for h in chain)):
+        if earlier_head and not (len(wanted) >= _SHORTEST_HEAD and copy.log.had_head(wanted)):
             raise altered(study.path, f"the head {earlier_head} is nowhere in this log")
         try:
             _check_derived(copy)
@@ -41,7 +43,27 @@ def verify(study: Study, key: Key | None, earlier_head: str | None = None) -> Ve
             raise copy.database.damaged("its stored progress or queue cannot be read") from None
         if key:
             _check_key(key)
-        return Verified(len(chain), copy.items.count(), copy.revisions.number, copy.log.head, key is not None)
+        return Verified(copy.log.length, copy.items.count(), copy.revisions.number, copy.log.head, bool(key))
+
+
+@contextmanager
+def checking_record(database: Database) -> Iterator[None]:
+    """Check the log, the items and the plan: in a large file, on another core while the block runs.
+
+    So the block must change nothing. What this check finds is raised in place of any fault of the block's.
+    """
+    if database.size < _LARGE_FILE or not can_fork():
+        check_record(database)
+        yield
+        return
+    with forked(lambda _: check_record(database.reopened()), 1) as submit:
+        checked = submit(None)
+        try:
+            yield
+        except Exception:
+            checked.result()
+            raise
+        checked.result()
 
 
 def _check_derived(study: Study) -> None:

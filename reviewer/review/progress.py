@@ -1,8 +1,9 @@
 """What each assignment still needs, and which stages have opened. Reads no answers but its reviewer's own."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 
 from reviewer.model.item import STAGES, Stage
 from reviewer.model.record import Flag, Judgment, Role
@@ -10,7 +11,7 @@ from reviewer.model.revisions import Revisions
 from reviewer.review.opinions import Opinion, opinion_of
 from reviewer.store.assignments import Slot
 from reviewer.store.database import pages
-from reviewer.store.entries import Entry, event
+from reviewer.store.entries import Entry, event, judgments_from
 from reviewer.store.study import Study
 
 _MOST_TIMED = 200
@@ -104,24 +105,30 @@ def due_from(opinion: Opinion, guess: bool) -> Stage | None:
     return "guess" if guess and not opinion.closed_by and "guess" not in opinion.latest else None
 
 
-def prepare_progress(
-    study: Study,
-    slots: Iterable[Slot],
-    revisions: Revisions | None = None,
-    incoming: Iterable[Judgment] = (),
-) -> Writes:
-    """What each of these assignments still needs: under another rubric, or once more judgments are in."""
-    revisions, writes, guess = revisions or study.revisions, Writes(), study.design.guess
-    coming = defaultdict(list)
-    for judgment in incoming:
-        coming[judgment.author, judgment.item].append(judgment)
-    for page in pages(slots):
-        own = own_judgments(study, "reviewer", [(slot.reviewer, slot.item) for slot in page])
-        for slot in page:
-            judgments = own[slot.reviewer, slot.item] + coming.get((slot.reviewer, slot.item), [])
-            writes.note(slot, opinion_of(slot.reviewer, judgments, revisions), guess)
+def prepare_progress(study: Study, slots: Iterable[Slot], revisions: Revisions | None = None) -> Writes:
+    """What each of these assignments still needs, under the rubric in force or another."""
+    revisions, writes = revisions or study.revisions, Writes()
+    add_progress(writes, study, slots, revisions)
     writes.open_stages(study, revisions)
     return writes
+
+
+def add_progress(
+    writes: Writes,
+    study: Study,
+    slots: Iterable[Slot],
+    revisions: Revisions,
+    incoming: Mapping[tuple[str, str], Sequence[Entry]] = MappingProxyType({}),
+) -> None:
+    """`incoming` has, by reviewer and item, judgments that are not yet on the record."""
+    guess = study.design.guess
+    for page in pages(slots):
+        places = [(slot.reviewer, slot.item) for slot in page]
+        own = own_judgments(study, "reviewer", places)
+        for judgment in judgments_from([entry for place in places for entry in incoming.get(place, ())]):
+            own[judgment.author, judgment.item].append(judgment)
+        for slot, place in zip(page, places, strict=True):
+            writes.note(slot, opinion_of(slot.reviewer, own[place], revisions), guess)
 
 
 def update_progress(study: Study, slots: Iterable[Slot]) -> None:

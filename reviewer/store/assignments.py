@@ -13,7 +13,7 @@ from reviewer.model.record import Flag
 from reviewer.store.database import AMONG, Database
 from reviewer.store.row_order import row_id
 
-# `due` is stored as the stage's place in STAGES, or 3 for none. The partial index spells out "due < 3".
+# `due` is stored as the stage's place in STAGES, or 3 for none. Partial indexes spell out these numbers.
 _DONE = len(STAGES)
 _PAGE = 2_000
 _COLUMNS = "reviewer, position, item, task, swapped, third_opinion, due, waiting, skipped, flag"
@@ -74,6 +74,11 @@ class Assignments:
     def of(self, reviewer: str) -> list[Slot]:
         return self._slots("reviewer = ? ORDER BY position", reviewer)
 
+    def list_of(self, reviewer: str) -> list[tuple[int, str, str]]:
+        """The position, item and task of each of their assignments, in order. Much quicker than `of`."""
+        sql = "SELECT position, item, task FROM assignments WHERE reviewer = ? ORDER BY position"
+        return self._database.rows(sql, reviewer)
+
     def pages_of(self, reviewer: str) -> Iterator[Slot]:
         """The same as `of`, a few at a time, for a screen that must stay small."""
         for after in range(0, self.total(reviewer), _PAGE):
@@ -121,7 +126,8 @@ class Assignments:
         return int(self._database.value(sql, reviewer))
 
     def count_due(self, reviewer: str, stage: Stage) -> int:
-        sql = "SELECT count(*) FROM assignments WHERE reviewer = ? AND due = ?"
+        """Of a stage after `product`."""
+        sql = "SELECT count(*) FROM assignments WHERE reviewer = ? AND due = ? AND due IN (1, 2)"
         return int(self._database.value(sql, reviewer, STAGES.index(stage)))
 
     def earliest_due(self, reviewer: str, task: str) -> Stage | None:

@@ -222,6 +222,16 @@ class Database:
         copy.run("PRAGMA synchronous=OFF")
         return copy
 
+    def reopened(self) -> "Database":
+        """A second connection, as a forked process needs."""
+        second = Database(self._file)
+        second.path = self.path
+        return second
+
+    @property
+    def size(self) -> int:
+        return self._file.stat().st_size
+
     @property
     def is_writable(self) -> bool:
         return os.access(self.path, os.W_OK) and os.access(self.path.absolute().parent, os.W_OK)
@@ -235,19 +245,6 @@ class Database:
         verdict = self.value("PRAGMA integrity_check(1)")
         if verdict != "ok":
             raise self.damaged(verdict.replace("\n", " "))
-
-    @contextmanager
-    def checking_pages(self) -> Iterator[None]:
-        """`check_pages` on another core, while the block reads. Its fault outranks the block's own."""
-        from concurrent.futures import ThreadPoolExecutor
-
-        with closing(Database(self._file)) as second, ThreadPoolExecutor(1) as pool:
-            second.path = self.path
-            checked = pool.submit(second.check_pages)
-            try:
-                yield
-            finally:
-                checked.result()
 
     def damaged(self, detail: object) -> StorageError:
         return StorageError(f"{_DAMAGED[0]} ({detail})", _DAMAGED[1], str(self.path))

@@ -33,34 +33,32 @@ def seals(database: Database) -> dict[str, str]:
     }
 
 
-def check_record(database: Database) -> list[str]:
-    """Raises at the first thing altered. Gives the chain's hashes, in order."""
-    with database.checking_pages():
-        try:
-            chain = _check_chain(database)
-            _check_items(database)
-            _check_seals(database)
-        except (TypeError, ValueError, AttributeError):
-            raise database.damaged("a value is not of its column's type") from None
-    return chain
+def check_record(database: Database) -> None:
+    """Raises at the first thing altered."""
+    database.check_pages()
+    try:
+        _check_chain(database)
+        _check_items(database)
+        _check_seals(database)
+    except (TypeError, ValueError, AttributeError):
+        raise database.damaged("a value is not of its column's type") from None
 
 
 def altered(file: Path, what: str) -> CheckFailed:
     return CheckFailed(what, "Keep this copy as it is, and compare it with a backup.", str(file))
 
 
-def _check_chain(database: Database) -> list[str]:
-    log, last, chain = Log(database), "", []
+def _check_chain(database: Database) -> None:
+    log, last, number = Log(database), "", 0
     for expected, (number, entry, stored) in enumerate(log.walk(), 1):
         if number != expected:
             raise altered(database.path, f"entry {expected} of the log has been removed")
         if not isinstance(entry.body, str) or chain_hash(last, entry) != stored:
             by, on = f" by {entry.author}" if entry.author else "", f" on {entry.item}" if entry.item else ""
             raise altered(database.path, f"entry {number} of the log ({entry.kind}{by}{on}) has been altered")
-        chain.append(last := stored)
-    if not chain or last != log.head:
-        raise altered(database.path, f"the log has been cut short, or added to, after entry {len(chain)}")
-    return chain
+        last = stored
+    if not number or last != log.head:
+        raise altered(database.path, f"the log has been cut short, or added to, after entry {number}")
 
 
 def _check_items(database: Database) -> None:

@@ -35,6 +35,14 @@ class ItemRows(NamedTuple):
     sections: list[tuple[object, ...]]
     blobs: list[tuple[str, bytes]]
 
+    @property
+    def code(self) -> str:
+        return str(self.item[0])
+
+    @property
+    def sha256(self) -> str:
+        return str(self.item[2])
+
 
 def item_rows(item: Item, blobs: Mapping[str, bytes] | None = None) -> ItemRows:
     """`blobs` holds, by hash, the files and images that its sections name and that are not yet stored."""
@@ -63,7 +71,7 @@ class Items:
     def put(self, items: Iterable[ItemRows]) -> None:
         """A known code keeps its place, and takes the new hash and sections."""
         listed = list(items)
-        codes = json.dumps([rows.item[0] for rows in listed])
+        codes = json.dumps([rows.code for rows in listed])
         self._database.run(f"DELETE FROM sections WHERE item {AMONG}", codes)
         updated = "ON CONFLICT (code) DO UPDATE SET sha256 = excluded.sha256, points = excluded.points"
         self._database.insert(f"items ({_HEAD}, points, rowid)", [rows.item for rows in listed], updated)
@@ -105,6 +113,10 @@ class Items:
         where, values = ("", []) if codes is None else (f"WHERE code {AMONG}", [json.dumps(sorted(codes))])
         rows = self._database.rows(f"SELECT {_HEAD} FROM items {where} ORDER BY code", *values)
         return list(map(ItemHead._make, rows))
+
+    def hashes(self) -> dict[str, str]:
+        """By code."""
+        return dict(self._database.rows("SELECT code, sha256 FROM items ORDER BY code"))
 
     def tasks_of_open(self) -> dict[str, str]:
         """The task of each item that can be reviewed, by code."""

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from reviewer.model.record import Judgment, Role, Ruling, Tagging
-from reviewer.store.database import AMONG, Database, pages
+from reviewer.store.database import AMONG, Database
 from reviewer.store.entries import Entry, Kind, Row, chain_hash, judgments_from, rulings_from, taggings_from
 
 _COLUMNS = "id, kind, author, role, item, body"
@@ -16,7 +16,7 @@ _WALK_PAGE = 5_000
 _ALL = 2**63 - 1
 _RETRACTED = "SELECT value FROM log AS r, json_each(r.body, '$.ids') WHERE r.kind = 'retraction'"
 # It reads only the item's own retractions, so a large retraction slows nothing else.
-_NOT_RETRACTED = f"id NOT IN ({_RETRACTED} AND r.item = log.item)"
+_NOT_RETRACTED = f"NOT EXISTS ({_RETRACTED} AND r.item = log.item AND value = log.id)"
 _Said = TypeVar("_Said", Entry, Judgment, Ruling, Tagging)
 
 
@@ -58,6 +58,15 @@ class Log:
     def length(self) -> int:
         return self._database.value("SELECT max(seq) FROM log") or 0
 
+    def head_at(self, length: int) -> str | None:
+        """What the head was when the log was this long."""
+        head: str | None = self._database.value("SELECT chain FROM log WHERE seq = ?", length)
+        return head
+
+    def had_head(self, start: str) -> bool:
+        """Whether its head has ever begun with these characters."""
+        return bool(self._database.value("SELECT 1 FROM log WHERE instr(chain, ?) = 1 LIMIT 1", start))
+
     def append(self, *entries: Row) -> None:
         judged: dict[tuple[str, str], set[str]] = defaultdict(set)
         for _, kind, author, role, item, _ in entries:
@@ -67,9 +76,8 @@ class Log:
         with self._database.transaction():
             before = {who: self._count_standing(*who, list(items)) for who, items in judged.items()}
             chain = self.head
-            for page in pages(entries):
-                rows = [(*entry, chain := chain_hash(chain, entry)) for entry in page]
-                self._database.run_many(f"INSERT INTO log ({_COLUMNS}, chain) VALUES (?,?,?,?,?,?,?)", rows)
+            rows = ((*entry, chain := chain_hash(chain, entry)) for entry in entries)
+            self._database.insert(f"log ({_COLUMNS}, chain)", rows)
             self._bookmarks.set("head", chain)
             for (role, author), items in judged.items():
                 after = self._count_standing(role, author, list(items)) if retracts else len(items)

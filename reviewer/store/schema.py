@@ -56,6 +56,10 @@ def _second_format(db: "Database") -> None:
     db.execute("ALTER TABLE sections ADD COLUMN extras TEXT NOT NULL DEFAULT ''")
     db.execute("ALTER TABLE items ADD COLUMN points TEXT NOT NULL DEFAULT ''")
     db.create_table("invitations", {"name": str, "role": str, "token_sha256": str}, pk=("name", "role"))
+    # With `due` in it, this index was half the cost of storing progress.
+    db.execute("DROP INDEX idx_assignments_reviewer_task_due")
+    db.table("assignments").create_index(["reviewer", "task"])
+    db.execute("CREATE INDEX later_stages ON assignments (reviewer, due) WHERE due IN (1, 2)")
 
 
 # A section of just over 2 KB would leave half of a 4 KB page empty.

@@ -15,6 +15,7 @@ import time
 from contextlib import closing
 
 from tests.bench.scale import NAMES, TWO_CRITERIA, score_everything, write_ratings, write_runs
+from tests.bench.screen_speed import WORDS
 from tests.driving import REVIEWER, SOLVES, write_rubric
 
 
@@ -45,6 +46,7 @@ def measure(size):
     for name in ("packets", "scored"):
         shutil.copytree("sessions/s", f"sessions/{name}")
 
+    longest_wait("reblind", "packets", "--hide", WORDS[0])
     longest_wait("add", "packets", write_runs("more.jsonl", range(size, size + size // 10)))
     longest_wait("pack", "packets", "--as", "ana", "-o", "ana.packet")
     score_everything("ana.packet")

@@ -9,7 +9,7 @@ LARGE = [run | {"diff": run["diff"] + "+# padding\n" * 15_000} for run in some_r
 WITH_WORKERS_THAT_DIE = """
 import os
 from reviewer.cli.main import main
-from reviewer.organise.making import parallel
+from reviewer.organise import parallel
 parallel._usable_cores = lambda: 2
 parallel._start_worker = lambda *_: os._exit(9)
 main()
@@ -19,7 +19,7 @@ main()
 def test_a_study_large_enough_for_workers_is_the_one_that_a_single_process_makes(cli, monkeypatch):
     arguments = [write_runs("runs.jsonl", LARGE), "--seed", "1"]
     subprocess.run([*REVIEWER, "new", "several", *arguments], check=True, capture_output=True)
-    monkeypatch.setattr("reviewer.organise.making.parallel._MOST_WORKERS", 1)
+    monkeypatch.setattr("reviewer.organise.parallel._MOST_WORKERS", 1)
     cli("new", "single", *arguments)
     several, single = (
         sql(f"sessions/{name}/review.db", "SELECT * FROM items") for name in ("several", "single")

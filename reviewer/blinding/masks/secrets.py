@@ -69,10 +69,12 @@ _MADE_UP = re.compile(r"(?:test|user|foo)\d*@|.*[@.](?:example|test)\.\w+$")
 
 def mask_secrets(text: str) -> str:
     """The text without its keys, passwords and e-mail addresses. Lines stay as many as they were."""
-    return mask_and_count_secrets(text, Counter())
+    return mask_and_count_secrets(text, None)
 
 
-def mask_and_count_secrets(text: str, masked: Counter[str], numbers: dict[str, int] | None = None) -> str:
+def mask_and_count_secrets(
+    text: str, masked: Counter[str] | None, numbers: dict[str, int] | None = None
+) -> str:
     """With `numbers`, which grows, each address gets its own, so that a reader can tell two apart."""
     folded = fold(text)
     spans = [*_keys(text), *_settings(text, folded)]
@@ -84,7 +86,8 @@ def mask_and_count_secrets(text: str, masked: Counter[str], numbers: dict[str, i
         return text
     addresses = sum(instead != SECRET for _, _, instead in spans)
     text, replaced = replace_spans(text, spans)
-    masked += Counter({"e-mail address": addresses, "secret": replaced - addresses})
+    if masked is not None:
+        masked += Counter({"e-mail address": addresses, "secret": replaced - addresses})
     return text
 
 

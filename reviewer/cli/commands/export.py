@@ -85,6 +85,7 @@ def _write_records(name: str, records: "Records", form: str, long: bool, output:
     from reviewer.results.export.records import json_lines
     from reviewer.results.export.tables import answers_table, csv_lines, items_table
     from reviewer.results.publishing.destination import write_file
+    from reviewer.store.database import pages
 
     table = answers_table if long else items_table
     lines = csv_lines(table(records)) if form == "csv" else json_lines(records)
@@ -94,7 +95,7 @@ def _write_records(name: str, records: "Records", form: str, long: bool, output:
         say(f"Wrote {count(len(records), 'pair' if records.pairs else 'run')} to {output}.{blind}")
     else:
         sys.stdout.flush()
-        sys.stdout.buffer.writelines(line.encode() for line in lines)
+        sys.stdout.buffer.writelines("".join(page).encode() for page in pages(lines))
     if records.unpaired:
         left = f"{count(len(records.unpaired), 'run')} in no pair, and so in no record"
         click.echo(styled(f"Warning: {left}: {listed(records.unpaired)}.", fg="yellow"), err=True)

@@ -20,7 +20,7 @@ from reviewer.model.item import Item, Side, content_hashes, make_item
 from reviewer.model.rubric import Rubric
 from reviewer.model.run import Run, Task
 from reviewer.organise.making.gathering import Gathered, draw
-from reviewer.organise.making.parallel import in_batches, in_parallel
+from reviewer.organise.parallel import in_batches, in_parallel
 from reviewer.organise.progress import Progress
 from reviewer.store.items import ItemRows, item_rows
 
@@ -85,7 +85,7 @@ def choose_recipes(key: Key, gathered: Gathered, earlier: Sequence[RunLabel], pa
     else:
         groups = [(label,) for label in gathered.labels]
     rng.shuffle(groups)
-    codes = sorted(draw_codes(len(groups), rng, key.runs_by_item()))
+    codes = sorted(draw_codes(len(groups), rng, set(key.item_codes())))
     recipes = [Recipe(code, task_codes[runs[0].task], runs) for code, runs in zip(codes, groups, strict=True)]
     key.put_items((recipe.code, [run.id for run in recipe.runs]) for recipe in recipes)
     return recipes

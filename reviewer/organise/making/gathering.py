@@ -18,8 +18,8 @@ from reviewer.model.run import Run, Task
 from reviewer.model.text import count, listed, storable
 from reviewer.organise.making import selection
 from reviewer.organise.making.joining import completed, match_fields
-from reviewer.organise.making.parallel import in_batches
 from reviewer.organise.making.setups import ReadRun, Setup, name_systems, pooled_setups, with_likely_setups
+from reviewer.organise.parallel import in_batches
 from reviewer.organise.progress import Progress
 from reviewer.readers.discovery.run_ids import WRITTEN_AT
 from reviewer.readers.findings import Findings

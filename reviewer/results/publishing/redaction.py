@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,8 @@ class Redactor:
         }
         longest_first = sorted(self._mentions, key=len, reverse=True)
         self._mention = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
-        self._labels: dict[str, str] = {}
+        # For an id, a task or a system: those that differ still differ once masked.
+        self.label = cache(self._label)
         self._masked_alike: Counter[str] = Counter()
 
     def person(self, name: str) -> str:
@@ -42,15 +44,12 @@ class Redactor:
             text = self._mention.sub(lambda found: self._mentions[found[0]], text)
         return mask_secrets(text)
 
-    def label(self, name: str) -> str:
-        """For an id, a task or a system: those that differ still differ once masked."""
-        if name not in self._labels:
-            masked = mask_secrets(name)
-            if masked != name:
-                self._masked_alike[masked] += 1
-                masked += f" #{self._masked_alike[masked]}"
-            self._labels[name] = masked
-        return self._labels[name]
+    def _label(self, name: str) -> str:
+        masked = mask_secrets(name)
+        if masked == name:
+            return name
+        self._masked_alike[masked] += 1
+        return f"{masked} #{self._masked_alike[masked]}"
 
 
 def unblinded_key(study: Study, path: Path | None) -> AbstractContextManager[Key | None]:

@@ -1,6 +1,5 @@
 """What people and models said about one item, as JSON values."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +14,7 @@ from reviewer.model.rubric import Answer
 from reviewer.results.publishing.redaction import Redactor
 from reviewer.review.opinions import Opinion, in_order_of_revision, opinion_of, unretracted, unsuperseded
 from reviewer.review.settling import Standing
-from reviewer.review.sheets import WITHHELD
+from reviewer.review.sheets import WITHHELD, has_recognised
 from reviewer.review.tags import GivenTag
 
 Json = dict[str, Any]
@@ -56,19 +55,17 @@ class Statements:
 
     def by_reviewers(self, standing: Standing) -> tuple[list[Json], list[Json]]:
         """Each reviewer's standing answers, and every judgment that does not stand."""
-        by_author: dict[str, list[Judgment]] = defaultdict(list)
-        for judgment in standing.judgments:
-            if judgment.stage != "guess":
-                by_author[judgment.author].append(judgment)
         entries, past = [], []
         for opinion in standing.opinions:
-            own, parts = by_author[opinion.author], standing_judgments(opinion)
+            author, parts = opinion.author, standing_judgments(opinion)
+            own = [j for j in standing.judgments if j.author == author and j.stage != "guess"]
+            withheld = self._is_withheld(author, standing)
             if parts:
-                entries.append(self._reviewer(opinion, parts, own))
+                entries.append(self._reviewer(opinion, parts, own, withheld))
             if len(own) > len(parts):
                 counted = {part.id for part in parts}
                 ordered = sorted(in_order_of_revision([j for j in own if j.id not in counted]), key=_in_order)
-                past += [self._past(judgment, own) for judgment in ordered]
+                past += [self._past(judgment, own, withheld) for judgment in ordered]
         return _by("reviewer", entries), _by("reviewer", past)
 
     def by_judges(self, judgments: Sequence[Judgment]) -> list[Json]:
@@ -123,7 +120,7 @@ class Statements:
             {"author": self.redactor.person(author), **tag._asdict(), "blind": blind}
             | {"name": text(tag.name), "quote": text(tag.quote), "note": text(tag.note)}
             for author, tag, blind in given
-            if not self._is_withheld(j for j in standing.judgments if j.author == author)
+            if not self._is_withheld(author, standing)
         ]
         return _by("author", entries)
 
@@ -139,7 +136,7 @@ class Statements:
             answer
             and criterion in self._free_text
             and basis != "ruling"
-            and self._is_withheld(standing.judgments)
+            and any(self._is_withheld(each.author, standing) for each in standing.opinions)
         ):
             return WITHHELD
         return answer and self.answer(criterion, answer)
@@ -157,25 +154,29 @@ class Statements:
 
     def _answers(self, answers: Mapping[str, Answer], withheld: bool) -> dict[str, Answer]:
         ordered = {name: answers[name] for name in self._criteria if name in answers}
-        for name in self._free_text.intersection(answers):
-            ordered[name] = WITHHELD if withheld else self.answer(name, answers[name])
+        for name in self._free_text:
+            if name in answers:
+                ordered[name] = WITHHELD if withheld else self.answer(name, answers[name])
         return ordered
 
-    def _is_withheld(self, parts: Iterable[Judgment]) -> bool:
-        """Someone who recognised the system has probably named it, so their words wait for the unblinding."""
-        return not self.unblinded and any(part.sheet.flag == "recognised" for part in parts)
+    def _is_withheld(self, author: str, standing: Standing) -> bool:
+        return not self.unblinded and has_recognised(author, standing.judgments)
 
-    def _reviewer(self, opinion: Opinion, parts: Sequence[Judgment], own: Sequence[Judgment]) -> Json:
+    def _reviewer(
+        self, opinion: Opinion, parts: Sequence[Judgment], own: Sequence[Judgment], withheld: bool
+    ) -> Json:
         """`own` is all their judgments of the item, whose time counts even where they no longer stand."""
-        entry = self._sheet({"reviewer": self.redactor.person(opinion.author)}, parts, opinion.answers)
+        entry = self._sheet(
+            {"reviewer": self.redactor.person(opinion.author)}, parts, opinion.answers, withheld
+        )
         entry["independent"] = not entry["marks"]
-        entry["independent_answers"] = self._answers(opinion.independent, self._is_withheld(own))
+        entry["independent_answers"] = self._answers(opinion.independent, withheld)
         entry["ids"] = [part.id for part in parts]
         if len(own) > len(parts):
             entry["seconds"] = round(fsum([judgment.sheet.seconds for judgment in own]), 2) or None
         return entry
 
-    def _past(self, judgment: Judgment, own: Sequence[Judgment]) -> Json:
+    def _past(self, judgment: Judgment, own: Sequence[Judgment], withheld: bool) -> Json:
         heads = [head.id for head in unsuperseded([j for j in own if j.stage == judgment.stage])]
         state = "superseded" if judgment.id not in heads else "clashing" if len(heads) > 1 else "not-counted"
         entry = {
@@ -186,7 +187,7 @@ class Statements:
             "retracted": self._retraction(judgment.retracted),
             "supersedes": list(judgment.supersedes),
         }
-        return self._sheet(entry, [judgment], judgment.sheet.answers)
+        return self._sheet(entry, [judgment], judgment.sheet.answers, withheld)
 
     def _retraction(self, retraction: Retraction | None) -> Json | None:
         return (
@@ -195,7 +196,9 @@ class Statements:
             else None
         )
 
-    def _sheet(self, entry: Json, parts: Sequence[Judgment], answers: Mapping[str, Answer]) -> Json:
+    def _sheet(
+        self, entry: Json, parts: Sequence[Judgment], answers: Mapping[str, Answer], withheld: bool = False
+    ) -> Json:
         """Adds to `entry` what one person's judgments of an item hold between them."""
         newest, flag, seconds, imported, at, has_notes = parts[0], "", 0.0, False, "", False
         marks: set[str] = set()
@@ -206,12 +209,11 @@ class Statements:
             has_notes = has_notes or bool(sheet.notes or sheet.line_notes)
             seconds += sheet.seconds
             marks.update(part.marks)
-        withheld = bool(flag) and self._is_withheld(parts)
         entry["answers"] = self._answers(answers, withheld)
         entry["notes"] = self._notes(parts) if has_notes and not withheld else {}
         entry["line_notes"] = self._line_notes(parts) if has_notes and not withheld else []
         entry["flag"] = flag or None
-        entry["seconds"] = round(seconds, 2) or None
+        entry["seconds"] = (round(seconds, 2) or None) if seconds else None
         entry["marks"] = sorted(marks)
         entry["imported"] = imported
         entry["rubric_revision"] = newest.revision
@@ -247,4 +249,4 @@ def _in_order(judgment: Judgment) -> tuple[int, int]:
 
 def _by(key: str, entries: list[Json]) -> list[Json]:
     """Sorted after renaming, or the order would tell who is behind each alias."""
-    return sorted(entries, key=itemgetter(key))
+    return sorted(entries, key=itemgetter(key)) if entries else entries

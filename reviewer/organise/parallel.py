@@ -8,6 +8,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -43,27 +44,38 @@ def in_batches(things: Iterable[_Given], size_of: Callable[[_Given], int]) -> It
 
 
 def in_parallel(work: Callable[[_Given], _Made], batches: Iterable[_Given]) -> Iterator[_Made]:
-    """`map`, with two batches in flight for each worker. `work` must not touch a database."""
+    """`map`, with two batches in flight for each worker. `work` must not touch an open database."""
     rest = iter(batches)
     first = list(islice(rest, _FEWEST_BATCHES))
-    workers = min(_usable_cores(), _MOST_WORKERS)
-    # Forked workers inherit `work`, which can be large. Elsewhere than on Linux, forking is unsafe or absent.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    if len(first) < _FEWEST_BATCHES or workers == 1 or not can_fork:
+    if len(first) < _FEWEST_BATCHES or not can_fork():
         yield from map(work, chain(first, rest))
         return
+    workers = min(_usable_cores(), _MOST_WORKERS)
+    pending: deque[Future[_Made]] = deque()
+    with forked(work, workers) as submit:
+        for batch in chain(first, rest):
+            pending.append(submit(batch))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
+
+def can_fork() -> bool:
+    """Elsewhere than on Linux, forking is unsafe or absent."""
+    return (
+        sys.platform == "linux" and threading.active_count() == 1 and min(_usable_cores(), _MOST_WORKERS) > 1
+    )
+
+
+@contextmanager
+def forked(work: Callable[[_Given], _Made], workers: int) -> Iterator[Callable[[_Given], "Future[_Made]"]]:
+    """Gives a function that hands `work` its argument. The workers inherit `work`, which can be large."""
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pending: deque[Future[_Made]] = deque()
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (work,)) as pool:
         try:
-            for batch in chain(first, rest):
-                pending.append(pool.submit(_do_work, batch))
-                if len(pending) > 2 * workers:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            yield lambda given: pool.submit(_do_work, given)
         except BrokenProcessPool:
             cause = "a worker process was killed, perhaps for want of memory"
             raise ReviewerError(cause, "Nothing was changed. Free some memory, then try again.") from None
