@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reviewer.model.hashing import canonical
 from reviewer.model.item import Stage
-from reviewer.model.record import Sheet
+from reviewer.model.record import Role, Sheet
 from reviewer.model.rubric import Answer
 from reviewer.store.database import Database
 from reviewer.store.entries import sheet_data, sheet_from
@@ -52,6 +52,10 @@ class Drafts:
     def discard(self, *drafts: tuple[str, str, Stage]) -> None:
         """Each is a reviewer, an item and a stage."""
         self._database.run_many(f"DELETE FROM drafts WHERE {_ONE}", drafts)
+
+    def rename(self, was: str, name: str, role: Role) -> None:
+        old, new = map(_owner, (was, name)) if role == "adjudicator" else (was, name)
+        self._database.run("UPDATE drafts SET reviewer = ? WHERE reviewer = ?", new, old)
 
     # A ruling's draft has its criterion for a stage.
 

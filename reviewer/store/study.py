@@ -255,10 +255,9 @@ class Study:
         self.log.append(event("renamed", {"was": was}, name, role))
         self.database.run("UPDATE judged SET author = ? WHERE author = ? AND role = ?", name, was, role)
         self.database.run("UPDATE invitations SET name = ? WHERE name = ? AND role = ?", name, was, role)
-        # An adjudicator's drafts are filed apart from those of a reviewer of the same name.
-        old, new = (f"adjudicator\t{each}" if role == "adjudicator" else each for each in (was, name))
-        for table in ("assignments", "drafts"):
-            self.database.run(f"UPDATE {table} SET reviewer = ? WHERE reviewer = ?", new, old)
+        self.drafts.rename(was, name, role)
+        if role != "adjudicator":
+            self.database.run("UPDATE assignments SET reviewer = ? WHERE reviewer = ?", name, was)
 
     def seal(self, kind: Kind, data: Mapping[str, Any]) -> None:
         """Log a change to the items or the plan, with their hashes as they now stand."""

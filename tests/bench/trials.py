@@ -103,7 +103,8 @@ def state_of(study):
         return None
     cli("verify", study)
     people = [each["name"] for each in cli.json("status", study)["reviewers"]]
-    return people, [(record["item"], record["final"], record["rubric"]) for record in cli.export(study)]
+    records = [(record["item"], record["final"], record["rubric"]) for record in cli.export(study)]
+    return people, records, cli.json("show", study)
 
 
 def kill_a_command(arguments, rounds, rng, found):
@@ -162,7 +163,9 @@ def kill_the_screen(rounds, rng, found):
 def kills(small):
     rounds, rng, found = 1 if small else 25, random.Random(0), Counter()
     runs = some_runs(tasks=6 if small else 30)
-    score(cli.study(runs=runs), "ana")
+    cli.study(runs=runs)
+    kill_a_command(("reblind", "trial", "--hide", "prices"), rounds, rng, found)
+    score("s", "ana")
     cli("pack", "s", "--as", "bo", "-o", "bo.packet")
     score("bo.packet", "bo", solves="yes")
     Path("bo.csv").write_text("item,rater,solves\n" + "".join(f"{run['id']},bo,yes\n" for run in runs))

@@ -16,6 +16,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.record import LineNote, Sheet, Tag
 from reviewer.organise.add import add_runs
 from reviewer.organise.making.gathering import Sources
+from reviewer.organise.reblind import reblind
 from reviewer.store.study import Study
 from tests.driving import SYSTEMS, score, scoring, snapshot, some_runs, write_runs
 from tests.readers.files import write
@@ -158,6 +159,20 @@ def test_a_reviewer_can_answer_while_add_works_unless_that_freezes_items_it_blin
     with Study.open("s") as study, Key.open(study) as key, outcome:
         add_runs(study, key, Sources([more]), (), answer_meanwhile)
     assert len(score("s", "ana")) == (11 if status else 12) and len(scored) == 1
+    cli("verify", "s")
+
+
+def test_an_answer_given_while_reblind_works_is_saved_and_freezes_the_items(cli):
+    shown = cli.json("show", cli.study())
+    scored = []
+
+    def answer_meanwhile(what, _done, _total):
+        if what == "Blinding" and not scored:
+            scored.extend(score("s", "ana", most=1))
+
+    with Study.open("s") as study, Key.open(study) as key, pytest.raises(ReviewerError, match="frozen"):
+        reblind(study, key, ["prices"], {}, answer_meanwhile)
+    assert cli.json("status", "s")["judgments"] == 1 and cli.json("show", "s") == shown
     cli("verify", "s")
 
 

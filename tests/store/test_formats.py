@@ -7,7 +7,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from reviewer.model.hashing import canonical, compact
 from reviewer.store.migrations import StoredFormat
 from tests.driving import score, snapshot, sql
 from tests.store.formats_fixture import CURRENT, FIXTURES
@@ -94,3 +97,17 @@ def test_a_migration_that_fails_leaves_the_file_as_it_was(tmp_path):
     with pytest.raises(ZeroDivisionError):
         StoredFormat("a file", 1, steps).open(tmp_path / "f.db")
     assert (tmp_path / "f.db").read_bytes() == before
+
+
+ANY_TEXT = st.text(st.characters(exclude_categories=()))
+
+
+@given(
+    st.recursive(
+        st.none() | st.booleans() | st.integers() | ANY_TEXT,
+        lambda inner: st.lists(inner) | st.dictionaries(ANY_TEXT, inner),
+        max_leaves=6,
+    )
+)
+def test_items_are_hashed_in_format_1s_spelling_of_json(value):
+    assert compact(value) == canonical(value).encode()
