@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -136,8 +137,9 @@ def _withdraw(
     done = Retracted(len(codes), people, len(disputed), study.unblinded)
 
     writes = _progress_without(study, answered, {name for own in ids.values() for name in own}, why)
+    in_order = sorted(ids, key=itemgetter(2, 0))  # by item, as the log's pages mostly are
     writes.entries[:0] = [
-        *(retraction_entry(*of, ids[of], why._replace(disputed=of[2] in disputed)) for of in sorted(ids)),
+        *(retraction_entry(*of, ids[of], why._replace(disputed=of[2] in disputed)) for of in in_order),
         *closings,
         event("retracted", {"scope": why.scope, "reason": why.reason, **summary, **done._asdict()}),
     ]

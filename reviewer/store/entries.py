@@ -177,7 +177,7 @@ _decode_judgment = msgspec.json.Decoder(_JudgmentBody).decode
 
 def judgments_from(entries: Sequence[Row]) -> list[Judgment]:
     """`entries` are judgments and the retractions of any of them. An item's are in the log's order."""
-    retracted, judgments, disputed = _retractions(entries), [], set()
+    retracted, judgments, disputed = retractions_in(entries), [], set()
     for name, kind, author, role, item, text in entries:
         if kind == "retraction":
             disputed.update([(author, item)] if json.loads(text)["disputed"] else [])
@@ -218,7 +218,7 @@ def ruling_entry(ruling: Ruling) -> Entry:
 
 def rulings_from(entries: Sequence[Row]) -> list[Ruling]:
     """`entries` are rulings and the retractions of any of them."""
-    retracted, rulings = _retractions(entries), []
+    retracted, rulings = retractions_in(entries), []
     for name, kind, author, _, item, text in entries:
         if kind != "retraction":
             data = json.loads(text)
@@ -235,7 +235,7 @@ def tags_entry(
 
 def taggings_from(entries: Sequence[Row]) -> list[Tagging]:
     """`entries` are of the kind `tags`, and the retractions of any of them."""
-    retracted, taggings = _retractions(entries), []
+    retracted, taggings = retractions_in(entries), []
     for name, kind, author, _, item, text in entries:
         if kind != "retraction":
             data = json.loads(text)
@@ -253,9 +253,9 @@ def retraction_entry(author: str, role: str, item: str, ids: Sequence[str], why:
     return event("retraction", {"ids": sorted(ids), **why._asdict()}, author, role, item)
 
 
-def _retractions(entries: Sequence[Row]) -> dict[str, Retraction]:
+def retractions_in(entries: Sequence[Row]) -> dict[str, Retraction]:
     """By the id of each entry that they retract."""
-    bodies = [json.loads(entry[5]) for entry in entries if entry[1] == "retraction"]
+    bodies = (msgspec.json.decode(entry[5]) for entry in entries if entry[1] == "retraction")
     return {
         name: Retraction(data["reason"], data["scope"], data["disputed"])
         for data in bodies

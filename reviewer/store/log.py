@@ -8,11 +8,20 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from reviewer.model.record import Judgment, Role, Ruling, Tagging
-from reviewer.store.database import AMONG, Database
-from reviewer.store.entries import Entry, Kind, Row, chain_hash, judgments_from, rulings_from, taggings_from
+from reviewer.store.database import AMONG, Database, pages
+from reviewer.store.entries import (
+    Entry,
+    Kind,
+    Row,
+    chain_hash,
+    judgments_from,
+    retractions_in,
+    rulings_from,
+    taggings_from,
+)
 
 _COLUMNS = "id, kind, author, role, item, body"
-_WALK_PAGE = 5_000
+_LONG_PAGE = 5_000
 _ALL = 2**63 - 1
 _RETRACTED = "SELECT value FROM log AS r, json_each(r.body, '$.ids') WHERE r.kind = 'retraction'"
 # It reads only the item's own retractions, so a large retraction slows nothing else.
@@ -68,23 +77,13 @@ class Log:
         return bool(self._database.value("SELECT 1 FROM log WHERE instr(chain, ?) = 1 LIMIT 1", start))
 
     def append(self, *entries: Row) -> None:
-        judged: dict[tuple[str, str], set[str]] = defaultdict(set)
-        for _, kind, author, role, item, _ in entries:
-            if kind in ("judgment", "retraction"):
-                judged[role, author].add(item)
-        retracts = any(entry[1] == "retraction" for entry in entries)
         with self._database.transaction():
-            before = {who: self._count_standing(*who, list(items)) for who, items in judged.items()}
             chain = self.head
-            rows = ((*entry, chain := chain_hash(chain, entry)) for entry in entries)
-            self._database.insert(f"log ({_COLUMNS}, chain)", rows)
+            for page in pages(entries, _LONG_PAGE):
+                self._update_items_judged(page)
+                rows = ((*entry, chain := chain_hash(chain, entry)) for entry in page)
+                self._database.insert(f"log ({_COLUMNS}, chain)", rows)
             self._bookmarks.set("head", chain)
-            for (role, author), items in judged.items():
-                after = self._count_standing(role, author, list(items)) if retracts else len(items)
-                self._database.run(
-                    "INSERT INTO judged VALUES (?,?,?) ON CONFLICT DO UPDATE SET items = items + ?3",
-                    *(role, self.present_name(author, role), after - before[role, author]),
-                )
 
     def present_names(self) -> dict[tuple[str, str], str]:
         """By role and former name."""
@@ -171,12 +170,11 @@ class Log:
 
     def recount_items_judged(self, role: Role) -> dict[str, int]:
         authors = self.authors("judgment", role)
-        return {author: n for author in authors if (n := self._count_standing(role, author))}
+        return {author: n for author in authors if (n := len({*self._unretracted(role, author).values()}))}
 
     def items_answered_by(self, reviewer: str) -> set[str]:
         """The items on which they have a judgment that is not retracted."""
-        where, values = self._where(["judgment"], role="reviewer", author=reviewer)
-        return set(self._database.column(f"SELECT item FROM {where} AND {_NOT_RETRACTED}", *values))
+        return set(self._unretracted("reviewer", reviewer).values())
 
     def items_ruled(self, author: str | None = None) -> set[str]:
         """The items with a ruling that is not retracted."""
@@ -216,16 +214,36 @@ class Log:
         """Number, entry and chain hash, in order. A page at a time, so that writers are not held up."""
         last, length = 0, self.length
         sql = f"SELECT seq, {_COLUMNS}, chain FROM log WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT ?"
-        while page := self._database.rows(sql, last, length, _WALK_PAGE):
+        while page := self._database.rows(sql, last, length, _LONG_PAGE):
             last = page[-1][0]
             yield from ((row[0], Entry._make(row[1:-1]), row[-1]) for row in page)
 
-    def _count_standing(self, role: str, author: str, items: Sequence[str] | None = None) -> int:
-        """On how many items, of these or of all, the author has a judgment that is not retracted."""
+    def _update_items_judged(self, entries: Sequence[Row]) -> None:
+        """For entries that are about to be appended."""
+        touched: dict[tuple[str, str], set[str]] = defaultdict(set)
+        arriving: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        for name, kind, author, role, item, _ in entries:
+            if kind in ("judgment", "retraction"):
+                touched[role, author].add(item)
+            if kind == "judgment":
+                arriving[role, author][name] = item
+        retracted = retractions_in(entries)
+        for (role, author), items in touched.items():
+            before = self._unretracted(role, author, list(items))
+            after = {
+                item for name, item in (before | arriving[role, author]).items() if name not in retracted
+            }
+            self._database.run(
+                "INSERT INTO judged VALUES (?,?,?) ON CONFLICT DO UPDATE SET items = items + ?3",
+                *(role, self.present_name(author, role), len(after) - len(set(before.values()))),
+            )
+
+    def _unretracted(self, role: str, author: str, items: Sequence[str] | None = None) -> dict[str, str]:
+        """By id, the item of each of the author's judgments that is not retracted: on these items, or all."""
         where, values = self._where(["judgment"], items, role=role, author=author)
         if self.has("retraction", role=role, author=author):
             where += f" AND {_NOT_RETRACTED}"
-        return int(self._database.value(f"SELECT count(DISTINCT item) FROM {where}", *values))
+        return dict(self._database.rows(f"SELECT id, item FROM {where}", *values))
 
     def _where(
         self, kinds: Sequence[Kind], items: Sequence[str] | None = None, **filters: str | None
