@@ -27,6 +27,10 @@ class CheckFailed(ReviewerError):
     exit_status = 1
 
 
+class WorkerKilled(ReviewerError):
+    """No fault of the input's."""
+
+
 class Crashed(ReviewerError):
     """A fault in the program, told without the study data that its exception could quote."""
 

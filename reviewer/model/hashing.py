@@ -18,7 +18,7 @@ def canonical(value: object) -> str:
 
 
 def compact(value: object) -> bytes:
-    """The text of `canonical` in a fifth of the time, except that a float may be spelt another way."""
+    """The text of `canonical` in a fifth of the time, but a float may be spelt otherwise, and NaN is null."""
     try:
         return _FAST_ENCODER.encode(value)
     except UnicodeEncodeError:  # a lone surrogate

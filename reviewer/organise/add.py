@@ -34,6 +34,7 @@ from reviewer.organise.reblind import (
     finish_rebuilding,
     is_frozen,
     rebuild_items,
+    store_items,
     update_prompts,
 )
 from reviewer.organise.recording import record_change
@@ -226,10 +227,9 @@ class _Addition:
             raise ReviewerError(
                 cause, "Nothing was changed. Give the same command again.", str(study.path.parent)
             )
-        for rows in self._spool:
-            study.items.put(rows)
+        stored = store_items(study, self._spool)
         if self._has_rebuilt:
-            finish_rebuilding(study, self._key, self._gathered.survey)
+            finish_rebuilding(study, self._key, self._gathered.survey, stored)
         for reordering in dealing.lists:
             reordering.store(study)
         if dealing.lists:

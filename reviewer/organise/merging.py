@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewer.model.errors import ReviewerError
+from reviewer.model.errors import ReviewerError, WorkerKilled
 from reviewer.model.item import STAGES, Stage
 from reviewer.model.record import Judgment, Role, Ruling
 from reviewer.model.rubric import Criterion
@@ -127,6 +127,8 @@ class _Merge:
                 raise ReviewerError(
                     f"this copy of the study is older than the packet: {error.cause}", cure, str(file)
                 ) from None
+            except WorkerKilled:
+                raise
             except ReviewerError as error:
                 cure = "Nothing was merged. Ask for the file again, as `reviewer` left it."
                 raise ReviewerError(error.cause, cure, str(file)) from None

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from reviewer.model.errors import ReviewerError
+from reviewer.model.errors import WorkerKilled
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -78,7 +78,7 @@ def forked(work: Callable[[_Given], _Made], workers: int) -> Iterator[Callable[[
             yield lambda given: pool.submit(_do_work, given)
         except BrokenProcessPool:
             cause = "a worker process was killed, perhaps for want of memory"
-            raise ReviewerError(cause, "Nothing was changed. Free some memory, then try again.") from None
+            raise WorkerKilled(cause, "Nothing was changed. Free some memory, then try again.") from None
 
 
 def _usable_cores() -> int:

@@ -1,7 +1,7 @@
 """Blinding every item again, while nobody has yet worked on any."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from reviewer.blinding.cautions import systems_apart
@@ -18,6 +18,7 @@ from reviewer.organise.making.gathering import survey_of
 from reviewer.organise.making.practice import store_practice
 from reviewer.organise.progress import Progress
 from reviewer.organise.spool import Spool
+from reviewer.review.sheets import without_stale_quotes
 from reviewer.store.items import ItemRows, item_rows
 from reviewer.store.study import Study
 
@@ -28,10 +29,14 @@ def is_frozen(study: Study) -> bool:
 
 def reblind(
     study: Study, key: Key, words: Sequence[str], repositories: Mapping[str, str], progress: Progress
-) -> tuple[int, Audit]:
-    """Mask more words, or read changes in other repositories. Gives how many items changed, and the audit."""
+) -> tuple[int, Audit | None]:
+    """Mask more words, or read changes in other repositories.
+
+    Gives how many items changed, and the audit unless that was interrupted.
+    """
     # As in `add`, the key is locked first and commits first, and the study is locked only to write.
     with Spool[ItemRows]() as spool, ExitStack() as study_lock, key.transaction():
+        key.catch_up(study, study.log.length)
         _refuse_if_frozen(study)
         key.set("hide", list(dict.fromkeys([*key.get("hide"), *words])))
         key.set("repos", {**(key.get("repos") or {}), **repositories})
@@ -40,12 +45,12 @@ def reblind(
         changed = rebuild_items(study, key, survey, progress, spool.put)
         study_lock.enter_context(study.transaction())
         _refuse_if_frozen(study)
-        for rows in spool:
-            study.items.put(rows)
-        finish_rebuilding(study, key, survey)
+        finish_rebuilding(study, key, survey, store_items(study, spool))
         # The words stay in the key: each may well be a system's name.
         study.seal("reblinded", {"words": len(words), "changed": changed})
-    return changed, run_audit(study, key, progress)
+    with suppress(KeyboardInterrupt):  # the masks are in, so "Stopped" would mislead
+        return changed, run_audit(study, key, progress)
+    return changed, None
 
 
 def _refuse_if_frozen(study: Study) -> None:
@@ -102,26 +107,25 @@ def rebuild_items(
     return changed
 
 
-def finish_rebuilding(study: Study, key: Key, survey: Survey) -> None:
-    """Once the rebuilt items are stored."""
+def store_items(study: Study, spool: Spool[ItemRows]) -> set[str]:
+    """Gives their codes."""
+    codes: set[str] = set()
+    for batch in spool:
+        study.items.put(batch)
+        codes.update(rows.code for rows in batch)
+    return codes
+
+
+def finish_rebuilding(study: Study, key: Key, survey: Survey, stored: Collection[str]) -> None:
     store_practice(study, key, survey.names, study.revisions.at(1), study.design.pairs)
     study.items.drop_unused_blobs()
-    _drop_stale_quotations(study)
-
-
-def _drop_stale_quotations(study: Study) -> None:
-    """A note in a draft quotes its lines as they were, with the words that are now masked."""
     for reviewer, code, stage in study.drafts.places():
-        if draft := study.drafts.get(reviewer, code, stage):
+        is_practice = not study.items.find(code)
+        if (is_practice or code in stored) and (draft := study.drafts.get(reviewer, code, stage)):
             revision, sheet = draft
-            sections = study.items.get(code).sections if study.items.find(code) else ()
-            text = "\n".join(section.text for section in sections)
-            notes = tuple(
-                each if each.quote in text else each._replace(quote="") for each in sheet.line_notes
-            )
-            tags = tuple(each if each.quote in text else each._replace(quote="") for each in sheet.tags)
-            if (notes, tags) != (sheet.line_notes, sheet.tags):
-                study.drafts.put(reviewer, code, stage, revision, sheet._replace(line_notes=notes, tags=tags))
+            sheet = without_stale_quotes(sheet, () if is_practice else study.items.get(code).sections)
+            if sheet != draft[1]:
+                study.drafts.put(reviewer, code, stage, revision, sheet)
 
 
 def update_prompts(

@@ -9,7 +9,7 @@ from reviewer.model.item import STAGES, Item, Stage
 from reviewer.model.record import CLOSING_FLAGS, Sheet
 from reviewer.review.opinions import opinion_of, unsuperseded
 from reviewer.review.practice import Feedback, PracticeItem, practice_items, record_practice
-from reviewer.review.sheets import sheet_with_sides_swapped
+from reviewer.review.sheets import sheet_with_sides_swapped, without_stale_quotes
 from reviewer.review.submit import record_judgment
 from reviewer.review.tags import set_own_tags, tag_name
 from reviewer.review.work import Work, item_as_shown, prepare, stage_reached, standing_sheet, visible_stages
@@ -130,11 +130,15 @@ class ScoringSession:
 
     def save_draft(self, work: Work, sheet: Sheet) -> None:
         """Keep half-given answers. A sheet that says nothing new leaves no draft."""
-        place = (self.reviewer, work.item.code, work.stage)
+        study, code = self.study, work.item.code
+        place = (self.reviewer, code, work.stage)
         if sheet._replace(seconds=0.0) != work.saved:
-            self.study.drafts.put(*place, work.revision, _as_stored(work, sheet))
-        elif self.study.drafts.get(*place):
-            self.study.drafts.discard(place)
+            with study.transaction():
+                if not work.practice and study.items.find(code) != work.item.head:
+                    sheet = without_stale_quotes(sheet, study.items.get(code).sections)
+                study.drafts.put(*place, work.revision, _as_stored(work, sheet))
+        elif study.drafts.get(*place):
+            study.drafts.discard(place)
 
     def submit(self, work: Work, sheet: Sheet) -> Feedback | None:
         """On disk when this returns, and stored once if sent twice. A practice item gives feedback."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from reviewer.model.item import Item, Side
+from reviewer.model.item import Item, Section, Side
 from reviewer.model.record import CLOSING_FLAGS, Flag, Judgment, Sheet
 from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer, Criterion, Option, Rubric
@@ -93,6 +93,14 @@ def guess_criteria(study: Study) -> tuple[Criterion, ...]:
         Criterion(name, f"Which system made {run}?", "choice", options, stage="guess")
         for name, run in asked.items()
     )
+
+
+def without_stale_quotes(sheet: Sheet, sections: Iterable[Section]) -> Sheet:
+    """For an item that was blinded again: a note quotes its lines as they were, with what is now masked."""
+    text = "\n".join(section.text for section in sections)
+    notes = tuple(each if each.quote in text else each._replace(quote="") for each in sheet.line_notes)
+    tags = tuple(each if each.quote in text else each._replace(quote="") for each in sheet.tags)
+    return sheet._replace(line_notes=notes, tags=tags)
 
 
 def item_with_sides_swapped(item: Item) -> Item:

@@ -146,7 +146,7 @@ class Database:
                 raise self._explain(fault) from None
 
     def insert(self, into: str, rows: Iterable[Sequence[object]], on_conflict: str = "") -> None:
-        """Many rows a statement, which is faster. Not for large values: a statement keeps its last ones."""
+        """Many rows a statement, which is faster. Not for items' text: a statement keeps its last values."""
         for page in pages(rows):
             places = ",".join([f"({','.join('?' * len(page[0]))})"] * len(page))
             self.run(f"INSERT INTO {into} VALUES {places} {on_conflict}", *chain.from_iterable(page))

@@ -18,6 +18,7 @@ _BROKEN_SEALS = {
 }
 # Hashes cover the content and order of rows, but not the numbers and names that they are stored under.
 _OUT_OF_PLACE = (
+    "SELECT 'the log' FROM log WHERE seq < 1",
     "SELECT 'item ' || item FROM sections GROUP BY item HAVING min(place) != 0 OR max(place) >= count(*)",
     "SELECT 'a practice item' FROM practice GROUP BY 1 HAVING min(place) != 0 OR max(place) >= count(*)",
     "SELECT 'a bookmark' FROM bookmarks WHERE name NOT IN ('head', 'disputes')",

@@ -91,6 +91,47 @@ def test_a_word_that_is_hidden_later_leaves_the_quotations_in_drafts(cli):
     assert (sheet.answers, sheet.line_notes) == ({"solves": "no"}, (notes[0]._replace(quote=""), notes[1]))
 
 
+def test_a_screen_that_was_open_meanwhile_saves_its_answers_without_the_hidden_word(cli):
+    cli.study(runs=some_runs(tasks=1))
+    note = LineNote("Change", "", 7, 7, "sum(prices)", "Odd")
+    with scoring("s", "ana") as session:
+        work = session.next()
+        cli("reblind", "s", "--hide", "prices")
+        session.save_draft(work, Sheet({"solves": "no"}, line_notes=(note,)))
+    assert b"prices" not in Path("sessions/s/review.db").read_bytes()
+    with scoring("s", "ana") as session:
+        sheet = session.start().sheet
+    assert (sheet.answers, sheet.line_notes) == ({"solves": "no"}, (note._replace(quote=""),))
+
+
+def test_a_draft_of_an_item_that_reblinding_leaves_alone_keeps_its_quotations(cli):
+    cli.study(runs=some_runs(tasks=1))
+    note = LineNote("Change", "", 7, 8, "two lines, as no section has them", "Odd")
+    with scoring("s", "ana") as session:
+        session.save_draft(session.next(), Sheet(line_notes=(note,)))
+    assert cli.json("reblind", "s", "--hide", "zebra")["changed"] == 0
+    with scoring("s", "ana") as session:
+        assert session.start().sheet.line_notes == (note,)
+
+
+def test_reblind_masks_what_was_added_while_it_waited_for_the_key(cli):
+    with Study.open(cli.study()) as study, Key.open(study) as key:
+        cli("add", "s", write_runs("more.jsonl", some_runs(tasks=1, first_task=4)))
+        changed, _ = reblind(study, key, ["prices"], {}, lambda *_: None)
+    assert changed == 15 and "prices" not in cli("show", "s").out
+    cli("verify", "s")
+
+
+def test_stopping_reblind_during_its_audit_says_that_the_masks_are_in(cli, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    cli.study()
+    monkeypatch.setattr("reviewer.organise.reblind.run_audit", interrupted)
+    out = cli("reblind", "s", "--hide", "prices").out
+    assert "12 items changed" in out and "unmeasured" in out and "reviewer audit s" in out
+
+
 def test_fields_join_by_system_and_task_or_by_id_and_later_ones_win(cli):
     verdicts = "System;Task;verdict\nALDER-AGENT;t0;resolved\nbirch-agent;t0;unresolved\nelm;t9;resolved\n"
     cli.study("--fields", write("v.csv", verdicts), runs=some_runs(tasks=1))

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from tests.driving import SYSTEMS, a_diff, score, some_runs, write_runs
+from reviewer.model.record import Sheet
+from tests.driving import SOLVES, SYSTEMS, a_diff, score, scoring, some_runs, write_runs
 
 
 def panels(cli, names):
@@ -56,6 +57,17 @@ def test_identical_items_are_dealt_once_even_when_they_come_later(cli):
     assert [len(score("s", name)) for name in ("ana", "bo")] == [4, 4]
     cli("verify", "s")
     assert bases(cli, "s") == {"unanimous": 4, "same-as": 4}
+
+
+def test_a_copy_withholds_what_was_written_on_recognising_the_original(cli):
+    why = {"id": "why", "question": "Why?", "type": "text"}
+    cli.study("--once", runs=with_twins(), criteria=(SOLVES, why), reviewers="ana")
+    with scoring("s", "ana") as session:
+        while work := session.next():
+            session.submit(work, Sheet({"solves": "yes", "why": "my hunch"}, flag="recognised"))
+    assert "hunch" not in cli("export", "s").out + cli("export", "s", "--format", "csv").out
+    assert "same-as" in bases(cli, "s")
+    assert all(record["final"]["why"]["answer"] == "my hunch" for record in cli.export("s"))
 
 
 def test_an_identical_pair_ties_unseen_and_a_copy_keeps_its_own_sides(cli):

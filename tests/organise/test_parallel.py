@@ -9,8 +9,9 @@ LARGE = [run | {"diff": run["diff"] + "+# padding\n" * 15_000} for run in some_r
 WITH_WORKERS_THAT_DIE = """
 import os
 from reviewer.cli.main import main
-from reviewer.organise import parallel
+from reviewer.organise import parallel, verify
 parallel._usable_cores = lambda: 2
+verify._LARGE_FILE = 0
 parallel._start_worker = lambda *_: os._exit(9)
 main()
 """
@@ -46,6 +47,13 @@ def test_a_killed_worker_is_an_error_that_changes_nothing(cli, command):
     ended = subprocess.run([sys.executable, "-c", WITH_WORKERS_THAT_DIE, *command], capture_output=True)
     assert ended.returncode == 2 and b"a worker process was killed" in ended.stderr
     assert snapshot() == before
+
+
+def test_merge_does_not_blame_the_packet_for_a_killed_worker(cli):
+    cli("pack", cli.study(), "--as", "ana", "-o", "ana.packet")
+    command = [sys.executable, "-c", WITH_WORKERS_THAT_DIE, "merge", "s", "ana.packet"]
+    ended = subprocess.run(command, capture_output=True)
+    assert ended.returncode == 2 and b"Free some memory" in ended.stderr
 
 
 def test_a_record_checked_on_another_core_merges_and_verifies(cli):

@@ -32,6 +32,12 @@ def study(cli):
         (REVIEW, "UPDATE log SET body = replace(body, 'my reason', 'another')", "ruling by dee"),
         (REVIEW, "UPDATE log SET body = replace(body, 'Does it', 'Did it')", "entry 2 of the log (rubric)"),
         (REVIEW, "UPDATE log SET body = 'nonsense' WHERE seq = 1", "entry 1 of the log (created)"),
+        (
+            REVIEW,
+            "INSERT INTO log (seq, id, kind, author, role, item, body, chain) "
+            "SELECT 0, 'forged', kind, author, role, item, body, chain FROM log WHERE kind = 'ruling'",
+            "the log has been altered",
+        ),
         (REVIEW, "DELETE FROM log WHERE seq = 7", "entry 7 of the log has been removed"),
         (REVIEW, "DELETE FROM log WHERE kind = 'ruling'", "cut short"),
         (REVIEW, "UPDATE sections SET text = replace(text, 'sum', 'max')", "has been altered"),

@@ -28,9 +28,11 @@ def command(
         raise click.UsageError("Missing option '--hide'.")
     with Study.open(name) as study, Key.open(study, key_path) as key, progress_bar() as progress:
         changed, audit = reblind(study, key, hide, repository_paths(repo), progress)
+    leak, verdict = (audit.leak, audit.verdict) if audit else (None, "Stopped, so the leakage is unmeasured.")
     if as_json:
-        print_json({"changed": changed, "leak": audit.leak, "verdict": audit.verdict})
+        print_json({"changed": changed, "leak": leak, "verdict": verdict})
         return
     say(f"Blinded again: {count(changed, 'item')} changed.")
-    prose(audit.verdict, "Audit: ")
-    next_steps((typed("audit", name), "what still leaks") if audit.leak else (typed("status", name), "go on"))
+    prose(verdict, "Audit: ")
+    go_on, look = (typed("status", name), "go on"), (typed("audit", name), "what still leaks")
+    next_steps(look if leak or not audit else go_on)

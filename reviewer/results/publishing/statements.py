@@ -131,12 +131,12 @@ class Statements:
         )
 
     def final_answer(self, criterion: str, standing: Standing) -> Answer | None:
-        answer, _, basis, _ = standing.finals[criterion]
+        answer, reviewed = standing.finals[criterion].answer, standing.original or standing
         if (
             answer
             and criterion in self._free_text
-            and basis != "ruling"
-            and any(self._is_withheld(each.author, standing) for each in standing.opinions)
+            and reviewed.finals[criterion].basis != "ruling"
+            and any(self._is_withheld(each.author, reviewed) for each in reviewed.opinions)
         ):
             return WITHHELD
         return answer and self.answer(criterion, answer)
