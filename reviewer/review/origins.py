@@ -43,7 +43,7 @@ def record_reused(study: Study, earlier: Study, matches: Matches) -> None:
     rubric, revision, head = study.rubric, study.revisions.number, earlier.log.head
     wanted = {code for code, _ in matches.values()}
     finals = {
-        each.item.code: {name: each.finals[name] for name in rubric.by_id}
+        each.item.code: {name: each.blind_final(name) for name in rubric.by_id}
         for each in _blind_standings(earlier, wanted)
     }
     origins = {

@@ -10,6 +10,7 @@ from reviewer.model.revisions import Revisions
 from reviewer.model.rubric import Answer, Criterion
 from reviewer.review.finals import Split, for_empty, from_reviewers, from_ruling, split_of
 from reviewer.review.opinions import Opinion, opinion_of, unsuperseded
+from reviewer.review.sheets import WITHHELD, has_recognised
 
 _CACHED = 4_096
 
@@ -28,6 +29,18 @@ class Standing(Frozen, frozen=True):
     original: "Standing | None" = None  # the identical item that was reviewed in its place
     # In the headline: the item as it is now, if anything was said of it or retracted after the unblinding.
     with_late: "Standing | None" = None
+
+    def blind_final(self, criterion: str) -> Final:
+        """Without free text that may come from someone who recognised the system, and so may name it."""
+        final, reviewed = self.finals[criterion], self.original or self
+        if (
+            final.answer
+            and self.criteria[criterion].type == "text"
+            and reviewed.finals[criterion].basis != "ruling"
+            and any(has_recognised(each.author, reviewed.judgments) for each in reviewed.opinions)
+        ):
+            return final._replace(answer=WITHHELD)
+        return final
 
 
 class Settler:

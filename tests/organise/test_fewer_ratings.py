@@ -1,6 +1,7 @@
 """--overlap, --once, --like and --reuse."""
 
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import pytest
 
@@ -59,13 +60,15 @@ def test_identical_items_are_dealt_once_even_when_they_come_later(cli):
     assert bases(cli, "s") == {"unanimous": 4, "same-as": 4}
 
 
-def test_a_copy_withholds_what_was_written_on_recognising_the_original(cli):
+def test_a_copy_and_a_reuse_withhold_what_was_written_on_recognising_the_original(cli):
     why = {"id": "why", "question": "Why?", "type": "text"}
     cli.study("--once", runs=with_twins(), criteria=(SOLVES, why), reviewers="ana")
     with scoring("s", "ana") as session:
         while work := session.next():
             session.submit(work, Sheet({"solves": "yes", "why": "my hunch"}, flag="recognised"))
     assert "hunch" not in cli("export", "s").out + cli("export", "s", "--format", "csv").out
+    assert cli.json("new", "t", "s-runs.jsonl", "--like", "s", "--reuse", "s")["reused"]
+    assert b"hunch" not in Path("sessions/t/review.db").read_bytes()
     assert "same-as" in bases(cli, "s")
     assert all(record["final"]["why"]["answer"] == "my hunch" for record in cli.export("s"))
 

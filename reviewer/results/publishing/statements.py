@@ -131,14 +131,7 @@ class Statements:
         )
 
     def final_answer(self, criterion: str, standing: Standing) -> Answer | None:
-        answer, reviewed = standing.finals[criterion].answer, standing.original or standing
-        if (
-            answer
-            and criterion in self._free_text
-            and reviewed.finals[criterion].basis != "ruling"
-            and any(self._is_withheld(each.author, reviewed) for each in reviewed.opinions)
-        ):
-            return WITHHELD
+        answer = (standing.finals[criterion] if self.unblinded else standing.blind_final(criterion)).answer
         return answer and self.answer(criterion, answer)
 
     @cached_property
