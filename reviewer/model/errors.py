@@ -28,7 +28,7 @@ class CheckFailed(ReviewerError):
 
 
 class WorkerKilled(ReviewerError):
-    """No fault of the input's."""
+    """A forked process died, so the input is not to blame."""
 
 
 class Crashed(ReviewerError):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from reviewer.model.errors import ReviewerError
 from reviewer.model.item import content_hashes
 from reviewer.model.run import Task
 from reviewer.model.text import count, listed
-from reviewer.organise.audit import run_audit
+from reviewer.organise.audit import audit_unless_stopped, run_audit
 from reviewer.organise.dealing import Reordering, Roster, deal, plan_reordering
 from reviewer.organise.making.building import (
     blind_items,
@@ -81,11 +81,7 @@ def add_runs(
         except _Unchanged as unchanged:
             return unchanged.summary
     key.confirm_batches()
-    summary = addition.summary()
-    # The runs are in, so stopping now only leaves the leakage unmeasured.
-    with suppress(KeyboardInterrupt):
-        summary = replace(summary, audit=run_audit(study, key, progress))
-    return summary
+    return replace(addition.summary(), audit=audit_unless_stopped(study, key, progress))
 
 
 class _Addition:

@@ -56,6 +56,14 @@ def run_audit(study: Study, key: Key, progress: Progress) -> Audit:
     return audit
 
 
+def audit_unless_stopped(study: Study, key: Key, progress: Progress) -> Audit | None:
+    """For after a change is committed, when Ctrl-C must not report that the change itself was stopped."""
+    try:
+        return run_audit(study, key, progress)
+    except KeyboardInterrupt:
+        return None
+
+
 def read_audit(study: Study, key: Key, progress: Progress) -> Audit:
     """The audit for someone to read. Its tells can unblind them, so this goes on the record."""
     audit = _measure(study, key, progress)

@@ -101,7 +101,7 @@ def plan_reordering(
     systems: Mapping[str, str] | None = None,
 ) -> Reordering:
     """Mix new items among those the reviewer has not begun, so that their place does not mark them out."""
-    design, listed = study.design, study.assignments.list_of(reviewer)
+    design, listed = study.design, study.assignments.positions_of(reviewer)
     answered = study.log.items_with("judgment", role="reviewer", author=reviewer)
     begun = {code: task for _, code, task in listed if code in answered}
     begun_tasks, growing = set(begun.values()), {item.task for item in new}

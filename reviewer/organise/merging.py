@@ -62,7 +62,8 @@ class _Merge:
         self.items = study.items.hashes()
         self.earlier_hashes = study.earlier_hashes()
         self.entries: dict[str, Entry] = {}  # those that are new, by id
-        self.judgments: dict[tuple[str, str], list[Entry]] = defaultdict(list)  # of those, by author and item
+        # Of those, by author and item. They are decoded again when needed, which saves memory.
+        self.judgments: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         self.answered: dict[str, set[str]] = defaultdict(set)  # by author: the items of all that they sent
         self.progress = Writes()
         self._criteria = lru_cache(self._criteria_by_id)

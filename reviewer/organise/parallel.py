@@ -50,7 +50,7 @@ def in_parallel(work: Callable[[_Given], _Made], batches: Iterable[_Given]) -> I
     if len(first) < _FEWEST_BATCHES or not can_fork():
         yield from map(work, chain(first, rest))
         return
-    workers = min(_usable_cores(), _MOST_WORKERS)
+    workers = _worker_count()
     pending: deque[Future[_Made]] = deque()
     with forked(work, workers) as submit:
         for batch in chain(first, rest):
@@ -63,9 +63,7 @@ def in_parallel(work: Callable[[_Given], _Made], batches: Iterable[_Given]) -> I
 
 def can_fork() -> bool:
     """Elsewhere than on Linux, forking is unsafe or absent."""
-    return (
-        sys.platform == "linux" and threading.active_count() == 1 and min(_usable_cores(), _MOST_WORKERS) > 1
-    )
+    return sys.platform == "linux" and threading.active_count() == 1 and _worker_count() > 1
 
 
 @contextmanager
@@ -79,6 +77,10 @@ def forked(work: Callable[[_Given], _Made], workers: int) -> Iterator[Callable[[
         except BrokenProcessPool:
             cause = "a worker process was killed, perhaps for want of memory"
             raise WorkerKilled(cause, "Nothing was changed. Free some memory, then try again.") from None
+
+
+def _worker_count() -> int:
+    return min(_usable_cores(), _MOST_WORKERS)
 
 
 def _usable_cores() -> int:

@@ -1,7 +1,7 @@
 """Blinding every item again, while nobody has yet worked on any."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 
 from reviewer.blinding.cautions import systems_apart
@@ -12,7 +12,7 @@ from reviewer.key.identity import RunLabel
 from reviewer.key.key import Key
 from reviewer.model.errors import ReviewerError
 from reviewer.model.item import make_item
-from reviewer.organise.audit import Audit, run_audit
+from reviewer.organise.audit import Audit, audit_unless_stopped
 from reviewer.organise.making.building import Recipe, StoreItems, blind_items, blinder_for
 from reviewer.organise.making.gathering import survey_of
 from reviewer.organise.making.practice import store_practice
@@ -48,9 +48,7 @@ def reblind(
         finish_rebuilding(study, key, survey, store_items(study, spool))
         # The words stay in the key: each may well be a system's name.
         study.seal("reblinded", {"words": len(words), "changed": changed})
-    with suppress(KeyboardInterrupt):  # the masks are in, so "Stopped" would mislead
-        return changed, run_audit(study, key, progress)
-    return changed, None
+    return changed, audit_unless_stopped(study, key, progress)
 
 
 def _refuse_if_frozen(study: Study) -> None:
@@ -108,7 +106,7 @@ def rebuild_items(
 
 
 def store_items(study: Study, spool: Spool[ItemRows]) -> set[str]:
-    """Gives their codes."""
+    """Move the spooled items into the study. Gives their codes."""
     codes: set[str] = set()
     for batch in spool:
         study.items.put(batch)
@@ -117,6 +115,7 @@ def store_items(study: Study, spool: Spool[ItemRows]) -> set[str]:
 
 
 def finish_rebuilding(study: Study, key: Key, survey: Survey, stored: Collection[str]) -> None:
+    """Bring practice items, files and drafts into line with the `stored` items, which were blinded again."""
     store_practice(study, key, survey.names, study.revisions.at(1), study.design.pairs)
     study.items.drop_unused_blobs()
     for reviewer, code, stage in study.drafts.places():

@@ -137,7 +137,8 @@ def _withdraw(
     done = Retracted(len(codes), people, len(disputed), study.unblinded)
 
     writes = _progress_without(study, answered, {name for own in ids.values() for name in own}, why)
-    in_order = sorted(ids, key=itemgetter(2, 0))  # by item, as the log's pages mostly are
+    # Item by item, so that the log is read and indexed in order while the study is locked.
+    in_order = sorted(ids, key=itemgetter(2, 0))
     writes.entries[:0] = [
         *(retraction_entry(*of, ids[of], why._replace(disputed=of[2] in disputed)) for of in in_order),
         *closings,

@@ -74,7 +74,7 @@ class Assignments:
     def of(self, reviewer: str) -> list[Slot]:
         return self._slots("reviewer = ? ORDER BY position", reviewer)
 
-    def list_of(self, reviewer: str) -> list[tuple[int, str, str]]:
+    def positions_of(self, reviewer: str) -> list[tuple[int, str, str]]:
         """The position, item and task of each of their assignments, in order. Much quicker than `of`."""
         sql = "SELECT position, item, task FROM assignments WHERE reviewer = ? ORDER BY position"
         return self._database.rows(sql, reviewer)

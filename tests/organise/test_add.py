@@ -127,7 +127,7 @@ def test_stopping_reblind_during_its_audit_says_that_the_masks_are_in(cli, monke
         raise KeyboardInterrupt
 
     cli.study()
-    monkeypatch.setattr("reviewer.organise.reblind.run_audit", interrupted)
+    monkeypatch.setattr("reviewer.organise.audit.run_audit", interrupted)
     out = cli("reblind", "s", "--hide", "prices").out
     assert "12 items changed" in out and "unmeasured" in out and "reviewer audit s" in out
 

@@ -206,7 +206,7 @@ class Statements:
         entry["notes"] = self._notes(parts) if has_notes and not withheld else {}
         entry["line_notes"] = self._line_notes(parts) if has_notes and not withheld else []
         entry["flag"] = flag or None
-        entry["seconds"] = (round(seconds, 2) or None) if seconds else None
+        entry["seconds"] = round(seconds, 2) or None
         entry["marks"] = sorted(marks)
         entry["imported"] = imported
         entry["rubric_revision"] = newest.revision
@@ -242,4 +242,4 @@ def _in_order(judgment: Judgment) -> tuple[int, int]:
 
 def _by(key: str, entries: list[Json]) -> list[Json]:
     """Sorted after renaming, or the order would tell who is behind each alias."""
-    return sorted(entries, key=itemgetter(key)) if entries else entries
+    return sorted(entries, key=itemgetter(key))
