@@ -1,7 +1,7 @@
 """Time and memory of every command as a study grows, each in a process of its own.
 
-    python -m tests.bench.scale [1000 10000 100000] [--scored N] [--varied N] [--transcripts 300 3000]
-        [--beside CHECKOUT]
+    python -m tests.bench.scale [1000 10000 100000] [--scored N] [--varied N] [--crowded N]
+        [--transcripts 300 3000] [--beside CHECKOUT]
 
 Runs are 2 KB diffs, four systems to a task. Three simulated reviewers answer two criteria on every item.
 """
@@ -198,6 +198,7 @@ def measure_scored(size, criteria=TWO_CRITERIA, reviewers=NAMES):
     yield "queue, first", timed("queue", "s")
     for command in ("queue", "agreement"):
         yield command, timed(command, "s", times=3)
+    yield "agreement --full", timed("agreement", "s", "--full")
     timed("unblind", "s", "--early", "a benchmark")
     yield "compare", timed("compare", "s", times=3)
     yield "report", timed("report", "s", "-o", "report.html", times=3)
@@ -207,6 +208,11 @@ def measure_varied(size):
     """Twelve reviewers, three to an item, on five criteria of five options: hardly two items read alike."""
     criteria = [SOLVES | {"id": f"q{n}", "options": [1, 2, 3, 4, 5]} for n in range(5)]
     return measure_scored(size, criteria, [f"simulated-{n}" for n in range(12)])
+
+
+def measure_crowded(size):
+    """Two hundred reviewers, three to an item."""
+    return measure_scored(size, reviewers=[f"simulated-{n}" for n in range(200)])
 
 
 def measure_transcripts(count):
@@ -244,7 +250,12 @@ def run_with(checkout, folder, steps):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", type=int)
-    others = {"scored": measure_scored, "varied": measure_varied, "transcripts": measure_transcripts}
+    others = {
+        "scored": measure_scored,
+        "varied": measure_varied,
+        "crowded": measure_crowded,
+        "transcripts": measure_transcripts,
+    }
     for noun, trial in others.items():
         parser.add_argument(f"--{noun}", nargs="*", type=int, default=[], metavar="SIZE", help=trial.__doc__)
     parser.add_argument("--keep", type=Path, help="leave the studies in this folder, to profile them")
